@@ -1,0 +1,23 @@
+import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+
+export const tenants = sqliteTable("tenants", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull(),
+  createdAt: integer("created_at").notNull(),
+  /** The self-managed provider, when there is one: its credential, and a model that overrides that credential's. */
+  providerWorkspaceId: text("provider_workspace_id"),
+  providerCredential: text("provider_credential"),
+  providerModel: text("provider_model"),
+});
+
+export const workspaces = sqliteTable(
+  "workspaces",
+  {
+    id: text("id").primaryKey(),
+    tenantId: text("tenant_id").notNull(),
+    name: text("name").notNull(),
+    createdAt: integer("created_at").notNull(),
+    deletedAt: integer("deleted_at"),
+  },
+  (table) => [index("workspaces_by_tenant").on(table.tenantId, table.createdAt)],
+);

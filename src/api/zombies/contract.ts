@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { failureSchema, zombieStatusSchema } from "../../history/shapes.ts";
+import { operation } from "../operation.ts";
+import { cursorParam } from "../paging.ts";
+
+const warning = z.object({ file: z.string(), line: z.int(), message: z.string(), hint: z.string() });
+
+const webhook = z.object({
+  source: z.string(),
+  url: z.string(),
+  credential: z.string(),
+  has_secret: z.boolean(),
+  /** What to paste at the sender, and where. */
+  setup: z.string(),
+});
+
+const installed = z.object({
+  zombie_id: z.string(),
+  name: z.string(),
+  status: zombieStatusSchema,
+  webhook_urls: z.record(z.string(), z.string()),
+  webhooks: z.array(webhook),
+  warnings: z.array(warning),
+});
+
+const zombieSummary = z.object({
+  id: z.string(),
+  name: z.string(),
+  status: zombieStatusSchema,
+  created_at: z.int(),
+  updated_at: z.int(),
+  triggers: z.array(z.unknown()),
+  events_processed: z.int(),
+  backlog: z.int(),
+  last_event: z
+    .object({ event_id: z.string(), status: z.string(), at: z.int(), error: failureSchema.optional() })
+    .nullable(),
+  /** Spent in this calendar month (UTC). */
+  budget_used_dollars: z.number(),
+  budget: z.object({
+    daily_dollars: z.number(),
+    daily_used_dollars: z.number(),
+    monthly_dollars: z.number().nullable(),
+    monthly_used_dollars: z.number(),
+    run_dollars: z.number().nullable(),
+  }),
+});
+
+const schedule = z.object({
+  id: z.string(),
+  schedule: z.string(),
+  timezone: z.string(),
+  message: z.string(),
+  next_at: z.int().nullable(),
+});
+
+export const installZombie = operation({
+  route: "POST /v1/workspaces/{workspace_id}/zombies",
+  summary: "Install a new agent",
+  access: "operator",
+  body: z.object({ trigger_markdown: z.string(), source_markdown: z.string() }),
+  status: 201,
+  response: installed,
+});
+
+export const listZombies = operation({
+  route: "GET /v1/workspaces/{workspace_id}/zombies",
+  summary: "List agents, newest first",
+  access: "user",
+  query: z.object({ limit: z.coerce.number<number>().int().min(1).default(20), cursor: cursorParam }),
+  response: z.object({ items: z.array(zombieSummary), total: z.int(), cursor: z.string().nullable() }),
+});
+
+export const showZombie = operation({
+  route: "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}",
+  summary: "Show one agent, with its files, webhooks and schedules",
+  access: "user",
+  agentKey: true,
+  response: zombieSummary.extend({
+    description: z.string(),
+    trigger_markdown: z.string(),
+    source_markdown: z.string(),
+    webhooks: z.array(webhook),
+    schedules: z.array(schedule),
+  }),
+});
+
+export const updateZombie = operation({
+  route: "PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}",
+  summary: "Change an agent's state or files",
+  access: "operator",
+  body: z.object({
+    status: zombieStatusSchema.optional(),
+    trigger_markdown: z.string().optional(),
+    source_markdown: z.string().optional(),
+    config_json: z.string().optional(),
+  }),
+  response: installed.extend({ config_revision: z.int().nullable() }),
+});
+
+export const deleteZombie = operation({
+  route: "DELETE /v1/workspaces/{workspace_id}/zombies/{zombie_id}",
+  summary: "Delete a killed agent and its history",
+  access: "operator",
+});
+
+export const steerZombie = operation({
+  route: "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/messages",
+  summary: "Send an agent a message, ahead of its backlog",
+  access: "user",
+  agentKey: true,
+  body: z.object({
+    message: z
+      .string()
+      .refine((text) => text.trim() !== "", "must not be empty")
+      .refine((text) => new TextEncoder().encode(text).length <= 8192, "must be at most 8192 bytes"),
+  }),
+  status: 202,
+  response: z.object({
+    status: z.literal("accepted"),
+    event_id: z.string(),
+    zombie_status: zombieStatusSchema,
+  }),
+});
+
+export const sendTestDelivery = operation({
+  route: "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/test-deliveries",
+  summary: "Sign a payload as the sender would, and deliver it",
+  access: "operator",
+  body: z.object({ payload: z.string(), source: z.string().optional(), event: z.string().optional() }),
+  response: z.object({
+    source: z.string(),
+    /** What the sender would have been answered. */
+    http_status: z.int(),
+    /** `accepted`, or the status of the history row that says why not. */
+    outcome: z.string(),
+    event_id: z.string().nullable(),
+    cause: z.string().optional(),
+    next_step: z.string().optional(),
+  }),
+});

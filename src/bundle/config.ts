@@ -1,0 +1,105 @@
+import type { Nanos } from "../billing/money.ts";
+
+/** The two files that make an agent, as text. */
+export interface BundleFiles {
+  skill: string;
+  trigger: string;
+}
+
+export interface Signature {
+  scheme: "hmac" | "token";
+  header?: string;
+  prefix?: string;
+  timestampHeader?: string;
+}
+
+export interface WebhookTrigger {
+  type: "webhook";
+  /** The last part of the URL. A name that no sender has uses `signature` alone. */
+  source: string;
+  /** The credential whose `webhook_secret` authenticates deliveries. */
+  credential: string;
+  signature?: Signature;
+  events?: string[];
+  filter?: string;
+  coalesce?: { key?: string; quietMs: number; maxWaitMs: number };
+  /** Lines of TRIGGER.md, so that an outcome can point at the rule behind it. */
+  lines: { trigger: number; events?: number; filter?: number };
+}
+
+export interface CronTrigger {
+  type: "cron";
+  schedule: string;
+  timezone: string;
+  message?: string;
+}
+
+export type Trigger = WebhookTrigger | CronTrigger | { type: "api" };
+
+export interface GateRule {
+  /** A skill, a tool, an MCP server or an event type; `*` for any. */
+  tool: string;
+  /** An operation, an HTTP method or an actor; `*` for any. */
+  action: string;
+  condition?: string;
+  behavior: "approve" | "auto_kill";
+  line: number;
+}
+
+export interface Gates {
+  timeoutMs: number;
+  rules: GateRule[];
+  anomalyRules: { count: number; windowMs: number; line: number }[];
+  /** Where to ask for approvals, and the Slack user ids that may press the buttons. */
+  slack?: { channel: string; approvers: string[] };
+}
+
+export interface McpServer {
+  name: string;
+  url: string;
+  credential?: string;
+  /** The server's tools that the agent may call; all when absent. */
+  tools?: string[];
+}
+
+export interface ContextSettings {
+  /** Absent means the model's own context size. */
+  capTokens?: number;
+  toolWindow: number;
+  memoryCheckpointEvery: number;
+  chunkThreshold: number;
+}
+
+export interface Budget {
+  daily: Nanos;
+  monthly?: Nanos;
+  run?: Nanos;
+}
+
+/** What both layouts parse to, with defaults filled in. Plain JSON, so that it can be stored. */
+export interface AgentConfig {
+  name: string;
+  /** The body of TRIGGER.md. */
+  description: string;
+  /** The body of SKILL.md. */
+  instructions: string;
+  triggers: Trigger[];
+  /** The triggers as the author wrote them, for the API. */
+  authoredTriggers: unknown[];
+  tools: string[];
+  /** Those named in the file, or else those implied by its credentials and hosts. */
+  skills: string[];
+  credentials: string[];
+  allowedHosts: string[];
+  budget: Budget;
+  model?: string;
+  provider?: string;
+  context: ContextSettings;
+  timeoutMs: number;
+  gates: Gates;
+  limits: Record<string, number>;
+  chain: string[];
+  mcp: McpServer[];
+  /** The line of each key of TRIGGER.md that is present, by path: `network.allow`, `budget.daily_dollars`. */
+  lines: Record<string, number>;
+}

@@ -1,0 +1,35 @@
+/** A credential that tools may use, and the only hosts that it may be sent to. */
+export interface BoundCredential {
+  name: string;
+  fields: Record<string, unknown>;
+  hosts: string[];
+}
+
+/** Removes known secrets from text, in every encoding that a service is likely to echo. */
+export interface Redactor {
+  text(text: string): string;
+  /** For text that arrives in pieces. Holds back only what could be the start of a secret. */
+  pieces(): { push(piece: string): string; end(): string };
+}
+
+export interface OutboundRequest {
+  method: string;
+  url: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Expand `${secrets.NAME.FIELD}`. Off by default, so that text passed to a skill stays text. */
+  expandSecrets?: boolean;
+  /** Headers made from a credential. They are sent only to the hosts that it is bound to. */
+  auth?: { credential: string; headers(fields: Record<string, unknown>): Record<string, string> };
+}
+
+/** The only way out for a tool. */
+export interface Firewall {
+  /**
+   * Resolves with any HTTP status; the response's headers and body are already redacted.
+   * Throws a Problem: UZ-FW-* when nothing was sent, UZ-TOOL-003 when no answer came.
+   */
+  send(request: OutboundRequest): Promise<Response>;
+  /** The credentials that this run may use, without their values. */
+  credentials: readonly { name: string; hosts: readonly string[]; fieldNames: readonly string[] }[];
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+
+export const zombieStatusSchema = z.enum(["active", "paused", "stopped", "killed"]);
+export type ZombieStatus = z.infer<typeof zombieStatusSchema>;
+
+export const failureSchema = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+
+const eventStatusSchema = z.enum([
+  // Open: waiting or running, and parked.
+  "received",
+  "awaiting_approval",
+  // It ran, or a gate kept it from running.
+  "processed",
+  "agent_error",
+  "gate_blocked",
+  // A delivery that did not wake the agent.
+  "rejected",
+  "refused",
+  "filtered",
+  "duplicate",
+  "coalesced",
+  "ignored",
+]);
+export type EventStatus = z.infer<typeof eventStatusSchema>;
+
+const toolStepSchema = z.object({
+  /** Its place among the run's model calls and tool calls. */
+  step: z.int(),
+  name: z.string(),
+  arguments: z.unknown(),
+  status: z.enum(["ok", "error", "denied", "unknown", "pending"]),
+  result: z.string().optional(),
+  error: failureSchema.optional(),
+  started_at: z.int(),
+  ms: z.int(),
+});
+export type ToolStep = z.infer<typeof toolStepSchema>;
+
+const modelStepSchema = z.object({
+  step: z.int(),
+  input_tokens: z.int(),
+  cached_tokens: z.int(),
+  output_tokens: z.int(),
+  cost_nanos: z.int(),
+  text: z.string().optional(),
+  error: failureSchema.optional(),
+  started_at: z.int(),
+  ms: z.int(),
+});
+export type ModelStep = z.infer<typeof modelStepSchema>;
+
+/** One row of an agent's history. Long texts are excerpts. */
+export const eventSchema = z.object({
+  zombie_id: z.string(),
+  event_id: z.string(),
+  workspace_id: z.string(),
+  actor: z.string(),
+  event_type: z.enum(["chat", "webhook", "cron", "chain", "continuation"]),
+  /** The sender's name for it, such as `workflow_run.completed`. */
+  event_name: z.string().optional(),
+  status: eventStatusSchema,
+  request_json: z.string(),
+  response_text: z.string().nullable(),
+  tokens: z.int().nullable(),
+  wall_ms: z.int().nullable(),
+  /** What it counted against the agent's budget: the run fee and the tokens. */
+  cost_nanos: z.int(),
+  model: z.string().optional(),
+  failure_label: z.string().nullable(),
+  error: failureSchema.optional(),
+  /** Why it did not run or did not finish, and what to do about that. */
+  cause: z.string().optional(),
+  next_step: z.string().optional(),
+  /** How many deliveries the row stands for, when more than one. */
+  count: z.int().optional(),
+  checkpoint_id: z.string().nullable(),
+  resumes_event_id: z.string().nullable(),
+  trail: z.array(toolStepSchema),
+  model_calls: z.array(modelStepSchema),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
+export type EventRow = z.infer<typeof eventSchema>;
+
+export const approvalStatusSchema = z.enum(["pending", "approved", "denied", "timed_out", "auto_killed"]);
+
+export const approvalSchema = z.object({
+  gate_id: z.string(),
+  zombie_id: z.string(),
+  zombie_name: z.string(),
+  workspace_id: z.string(),
+  event_id: z.string(),
+  action_id: z.string(),
+  tool_name: z.string(),
+  action_name: z.string(),
+  gate_kind: z.enum(["tool_call", "event", "anomaly"]),
+  proposed_action: z.string(),
+  /** The exact arguments of the call, or the event's payload. */
+  evidence: z.record(z.string(), z.unknown()),
+  blast_radius: z.string(),
+  status: approvalStatusSchema,
+  detail: z.string(),
+  requested_at: z.int(),
+  timeout_at: z.int(),
+  updated_at: z.int().nullable(),
+  resolved_by: z.string(),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+/** What an agent's WebSocket and its SSE stream carry. */
+export type Frame = { event_id: string } & (
+  | { kind: "event_received"; actor: string }
+  | { kind: "chunk"; text: string }
+  | { kind: "tool_call_started"; name: string; args_redacted: unknown }
+  | { kind: "tool_call_progress"; name: string; elapsed_ms: number }
+  | {
+      kind: "tool_call_completed";
+      name: string;
+      ms: number;
+      status: ToolStep["status"];
+      error?: ToolStep["error"];
+    }
+  | { kind: "approval_requested"; gate_id: string; proposed_action: string }
+  | { kind: "event_complete"; status: EventStatus; continued_by?: string }
+);

@@ -1,0 +1,23 @@
+import type { SharedMemoryObject } from "../../workers/shared-memory.ts";
+import type { WalletObject } from "../../workers/wallet.ts";
+import type { ZombieObject } from "../../workers/zombie.ts";
+import type { AccountSettings } from "../accounts/settings.ts";
+import type { ModelSettings } from "../models/types.ts";
+import type { QueueMessage } from "../zombie/queue-messages.ts";
+
+/** The bindings of wrangler.toml, and the deployment's secrets and settings. */
+export interface Env extends AccountSettings, ModelSettings {
+  DB: D1Database;
+  VAULT: KVNamespace;
+  RUNS: Queue<QueueMessage>;
+  ZOMBIE: DurableObjectNamespace<ZombieObject>;
+  WALLET: DurableObjectNamespace<WalletObject>;
+  SHARED_MEMORY: DurableObjectNamespace<SharedMemoryObject>;
+  ASSETS: Fetcher;
+  /** `<version>:<32 bytes in base64>`, separated by commas. The highest version seals. */
+  MASTER_KEYS: string;
+  /** Signs decisions sent to `/v1/webhooks/{zombie_id}/approval`. Unset, that route refuses all. */
+  APPROVAL_SECRET?: string;
+  /** How many of one tenant's agents may run at once. */
+  TENANT_CONCURRENCY?: string;
+}

@@ -1,0 +1,20 @@
+/**
+ * Brings a Durable Object's tables up to date. `steps[n]` turns format `n` into format `n + 1`;
+ * a released step is never edited.
+ */
+export function migrate(storage: DurableObjectStorage, steps: readonly string[]): void {
+  const format = storage.kv.get<number>("format") ?? 0;
+  if (format > steps.length) {
+    throw new Error(`Storage has format ${format}, but this release reads up to ${steps.length}.`);
+  }
+  if (format === steps.length) return;
+  storage.transactionSync(() => {
+    for (const step of steps.slice(format)) storage.sql.exec(step);
+    storage.kv.put("format", steps.length);
+  });
+}
+
+/** Runs one statement. The caller vouches for the row type, which its own schema fixes. */
+export function rows<Row>(sql: SqlStorage, query: string, ...bindings: SqlStorageValue[]): Row[] {
+  return sql.exec(query, ...bindings).toArray() as Row[];
+}

@@ -1,0 +1,75 @@
+import type { z } from "zod";
+import type { Firewall } from "../firewall/types.ts";
+import type { MemoryPort } from "./memory.ts";
+import type { ResultsPort } from "./results.ts";
+import type { SchedulesPort } from "./schedules.ts";
+
+/**
+ * What a call does, which decides how it is journalled:
+ * - `read` changes nothing. It may run beside other reads, and is made again after a crash.
+ * - `internal` changes the platform's own state, and is safe to make again with the same `callId`.
+ * - `write` changes something outside. It is never made again blindly.
+ */
+export type Effect = "read" | "internal" | "write";
+
+export interface ToolContext {
+  agent: { id: string; name: string };
+  eventId: string;
+  /** A UUID v4 that is the same each time this call is tried: use it as an idempotency key. */
+  callId: string;
+  /** When this call was first tried. */
+  startedAt: number;
+  signal: AbortSignal;
+  firewall: Firewall;
+  results: ResultsPort;
+  memory: MemoryPort;
+  schedules: SchedulesPort;
+  /** Remembers marks of the agent's own work, so that a webhook that carries one does not wake it. */
+  claim(marks: string[]): void;
+  /** Runs a sub-task in a fresh context, and resolves with its answer. */
+  delegate(task: string): Promise<string>;
+  requestGrant(service: string, reason: string): { status: string };
+}
+
+export interface Tool<Args = unknown> {
+  /** As bundles and history spell it: `calculator`, `slack.post_message`. */
+  name: string;
+  description: string;
+  parameters: z.ZodType<Args>;
+  /** What the model is shown, where that does not follow from `parameters`. */
+  jsonSchema?: Record<string, unknown>;
+  effect(args: Args): Effect;
+  /** For a tool that sends raw HTTP: the method that gates match, and where it goes. */
+  request?(args: Args): { method: string; url: string };
+  /** The prose that this call would show to people. */
+  outgoingText?(args: Args): string[];
+  /**
+   * Resolves with text or plain JSON for the model. Throws a Problem for the model to read.
+   * From a write, UZ-TOOL-003 means that it may or may not have taken effect.
+   */
+  run(args: Args, context: ToolContext): Promise<unknown>;
+  /**
+   * Settles a write whose result was lost, by look-up or by repeating it under an idempotency key.
+   * Resolves with the result, or with undefined when the outcome cannot be known.
+   */
+  reconcile?(args: Args, context: ToolContext): Promise<unknown>;
+}
+
+type ToolDefinition<Args> = Omit<Tool<Args>, "effect"> & { effect: Effect | ((args: Args) => Effect) };
+
+/** Infers a tool's argument type from its schema. */
+export function defineTool<Args>({ effect, ...tool }: ToolDefinition<Args>): Tool<Args> {
+  return { ...tool, effect: typeof effect === "function" ? effect : () => effect };
+}
+
+/** A service, and the typed operations that an agent can be given for it. */
+export interface Skill {
+  name: string;
+  /** The service's public hosts, exact or `*.example.com`. Empty when it is only ever self-hosted. */
+  hosts: readonly string[];
+  /** The name of the service whose credential and grant it uses, when not its own. */
+  service?: string;
+  operations: readonly Tool[];
+  /** Asks the service who the credential is, and resolves with marks for `claim`. */
+  identify?(firewall: Firewall): Promise<string[]>;
+}

@@ -1,0 +1,10 @@
+import { runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+
+/** Runs `body` inside a new Durable Object whose SQLite holds `tables`. */
+export function withStorage(tables, body) {
+  return runInDurableObject(env.STORAGE.get(env.STORAGE.newUniqueId()), (_, { storage }) => {
+    storage.sql.exec(tables);
+    return body(storage);
+  });
+}
