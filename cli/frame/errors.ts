@@ -1,0 +1,42 @@
+/** One fault at one line of a bundle. */
+export interface LineIssue {
+  file: string;
+  line: number;
+  message: string;
+  hint: string;
+}
+
+interface CliErrorOptions {
+  /** The next step, ideally a command. */
+  hint?: string;
+  exitCode?: 1 | 2;
+  /** The HTTP status, when a server answered. */
+  status?: number;
+  requestId?: string;
+  retryAfterMs?: number;
+  issues?: LineIssue[];
+}
+
+/**
+ * An expected failure of a command. `code` is the server's `UZ-` code, or one of the CLI's own.
+ *
+ * @example throw new CliError("PORT_IN_USE", "Port 8787 is taken.", { hint: "Pass `--port 0`." });
+ */
+export class CliError extends Error {
+  readonly code: string;
+  readonly details: CliErrorOptions;
+
+  constructor(code: string, message: string, details: CliErrorOptions = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export function usageError(message: string, hint: string): CliError {
+  return new CliError("USAGE", message, { hint, exitCode: 2 });
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}

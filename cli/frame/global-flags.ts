@@ -1,0 +1,27 @@
+import type { Flag } from "./command.ts";
+
+export const GLOBAL_FLAGS: Record<string, Flag> = {
+  api: { value: "url", description: "the platform's URL (env: ZOMBIE_API_URL)" },
+  token: { value: "token", description: "a token or key, instead of the saved login (env: ZOMBIE_TOKEN)" },
+  workspace: {
+    value: "name",
+    alias: "--workspace-id",
+    description: "a workspace other than the active one (env: ZOMBIE_WORKSPACE)",
+    completes: "workspaces",
+  },
+  json: { description: "print only JSON, errors included" },
+  noInput: { description: "never prompt" },
+  noOpen: { description: "print URLs instead of opening a browser" },
+  tty: { description: "treat piped input as a terminal" },
+};
+
+/** The same, as commander hands them over. */
+export interface GlobalFlags {
+  api?: string;
+  token?: string;
+  workspace?: string;
+  json?: boolean;
+  input: boolean;
+  open: boolean;
+  tty?: boolean;
+}

@@ -1,0 +1,77 @@
+import { ApiClient } from "../client/api.ts";
+import { parseApiUrl } from "../client/api-url.ts";
+import { type Line, print, printJson } from "../output/print.ts";
+import { defaultApiUrl, savedLogin } from "../state/logins.ts";
+import { activeWorkspace } from "../state/workspaces.ts";
+import { CliError } from "./errors.ts";
+import type { GlobalFlags } from "./global-flags.ts";
+
+/** What a command runs in: which platform, as whom, in which workspace, and how to answer. */
+export class Session {
+  readonly flags: GlobalFlags;
+  readonly json: boolean;
+  #api: ApiClient | undefined;
+
+  constructor(flags: GlobalFlags) {
+    this.flags = flags;
+    this.json = flags.json === true;
+  }
+
+  get api(): ApiClient {
+    const { ZOMBIE_API_URL, API_URL } = process.env;
+    this.#api ??= new ApiClient(
+      parseApiUrl(this.flags.api ?? (ZOMBIE_API_URL || API_URL || defaultApiUrl())),
+      () => this.#token(),
+    );
+    return this.#api;
+  }
+
+  /** A token from the command line or the environment, which wins over the saved login. */
+  get givenToken(): { source: "flag" | "env"; name: string; token: string } | undefined {
+    if (this.flags.token !== undefined) {
+      return { source: "flag", name: "--token", token: this.flags.token.trim() };
+    }
+    for (const name of ["ZOMBIE_TOKEN", "ZOMBIE_API_KEY"]) {
+      const token = process.env[name]?.trim();
+      if (token) return { source: "env", name, token };
+    }
+    return undefined;
+  }
+
+  get canPrompt(): boolean {
+    return this.flags.input && (this.flags.tty === true || process.stdin.isTTY);
+  }
+
+  /** The path parameters of the workspace to act in. */
+  async workspace(): Promise<{ workspace_id: string }> {
+    const chosen = this.flags.workspace ?? (process.env.ZOMBIE_WORKSPACE || activeWorkspace(this.api.url));
+    if (chosen !== undefined) return { workspace_id: chosen };
+    const { items } = await this.api.call("GET /v1/tenants/me/workspaces", {});
+    // A CI job has a token and no files; with one workspace there is nothing to choose.
+    if (this.givenToken && items[0] && items.length === 1) return { workspace_id: items[0].id };
+    throw new CliError("NO_WORKSPACE", "No workspace is selected.", {
+      hint: items[0]
+        ? `Run \`zombiectl workspace use <name>\` with one of: ${items.map(({ name }) => name).join(", ")}.`
+        : "Run `zombiectl workspace add`.",
+    });
+  }
+
+  /** The path parameters of one agent. */
+  async agent(nameOrId: string): Promise<{ workspace_id: string; zombie_id: string }> {
+    return { ...(await this.workspace()), zombie_id: nameOrId };
+  }
+
+  /** Prints a result: `data` under --json, and otherwise the lines that `describe` gives. */
+  async show(data: unknown, describe: () => Line[] | Promise<Line[]>): Promise<void> {
+    if (this.json) printJson(data);
+    else print(...(await describe()));
+  }
+
+  async #token(): Promise<string> {
+    const token = this.givenToken?.token ?? savedLogin(this.api.url)?.token;
+    if (token !== undefined) return token;
+    throw new CliError("AUTH_REQUIRED", `You are not logged in to ${this.api.url}.`, {
+      hint: "Run `zombiectl login --api <url>`, or `zombiectl dev` for a platform on this machine.",
+    });
+  }
+}
