@@ -85,7 +85,10 @@ export function isTransient(error: unknown): error is CliError {
 /** URLs fold these three away, so that `credential delete ..` would address the workspace itself. */
 function segment(value = ""): string {
   if (["", ".", ".."].includes(value)) {
-    throw usageError(`"${value}" is not a name or an id.`, "If it came from a variable, check that it is set.");
+    throw usageError(
+      `"${value}" is not a name or an id.`,
+      "If it came from a variable, check that it is set.",
+    );
   }
   return encodeURIComponent(value);
 }

@@ -14,7 +14,9 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
 };
 
 /** Loads one top-level command, or all of them. */
-export function loadCommands(only?: string): Promise<{ heading: string; name: string; spec: Command | Group }[]> {
+export function loadCommands(
+  only?: string,
+): Promise<{ heading: string; name: string; spec: Command | Group }[]> {
   return Promise.all(
     Object.entries(COMMANDS).flatMap(([heading, section]) =>
       Object.entries(section)

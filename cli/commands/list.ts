@@ -9,6 +9,8 @@ export default command({
   async run(query, session) {
     const params = await session.workspace();
     const page = await session.api.call("GET /v1/workspaces/{workspace_id}/zombies", { params, query });
-    await session.show(page, () => table(page.items, { name: (agent) => agent.name, id: (agent) => agent.id }));
+    await session.show(page, () =>
+      table(page.items, { name: (agent) => agent.name, id: (agent) => agent.id }),
+    );
   },
 });

@@ -40,7 +40,7 @@ type Input<Arguments, Flags> = {
     | (Arguments[Name] extends { optional: true } ? undefined : never);
 } & { [Name in keyof Flags]: FlagValue<Flags[Name]> };
 
-export interface Command<Arguments = Record<string, Argument>, Flags = Record<string, Flag>> {
+export interface Command<Arguments = Record<string, Argument>, Flags = Record<string, Flag>, Given = object> {
   /** One line, for lists. */
   summary: string;
   /** What the command's own help adds. */
@@ -49,7 +49,7 @@ export interface Command<Arguments = Record<string, Argument>, Flags = Record<st
   flags?: Flags;
   /** Whole command lines. */
   examples: string[];
-  run(input: Input<Arguments, Flags>, session: Session): Promise<void>;
+  run(input: Given, session: Session): Promise<void>;
 }
 
 export interface Group {
@@ -64,8 +64,8 @@ export interface Group {
 export function command<
   const Arguments extends Record<string, Argument> = Record<never, never>,
   const Flags extends Record<string, Flag> = Record<never, never>,
->(spec: Command<Arguments, Flags>): Command {
-  return spec as unknown as Command;
+>(spec: Command<Arguments, Flags, Input<Arguments, Flags>>): Command {
+  return spec;
 }
 
 export function group(summary: string, commands: Group["commands"]): Group {

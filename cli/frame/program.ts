@@ -80,7 +80,8 @@ function addFlags(parser: Parser, flags: Record<string, Flag>): void {
     if (flag.choices) option.choices(flag.choices);
     if (flag.parse) option.argParser(parse);
     if (flag.default !== undefined) option.default(flag.default);
-    if (flag.repeatable) option.default([], "none").argParser((text, all: unknown[]) => [...all, parse(text)]);
+    if (flag.repeatable)
+      option.default([], "none").argParser((text, all: unknown[]) => [...all, parse(text)]);
     parser.addOption(option.makeOptionMandatory(flag.required === true));
   }
 }
