@@ -1,0 +1,55 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { toolchainNode } from "../../scripts/launcher/node.js";
+import type { Network } from "./gateway.ts";
+import type { HostReply, HostRequest } from "./host.ts";
+import { packagePath } from "./package-files.ts";
+import { StartError } from "./start-error.ts";
+import type { Secrets } from "./state.ts";
+
+export interface PlatformOptions extends Partial<Network> {
+  stateDir: string;
+  /** The default, 0, picks a free one. */
+  port?: number;
+  /** Further variables for the Worker, such as a model key. They are never written to disk. */
+  settings?: Record<string, string>;
+}
+
+export interface Platform {
+  apiUrl: string;
+  secrets: Secrets;
+  /** Resolves once it has stopped, for whatever reason. */
+  stopped: Promise<unknown>;
+  /** Ends it at once. Work in progress goes on from its journal at the next start. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Runs the built Worker on workerd with all its bindings, on loopback. Works from Node 20, and never
+ * outlives the calling process.
+ */
+export async function startPlatform(options: PlatformOptions): Promise<Platform> {
+  const { stateDir, port = 0, routes = {}, offline = false, settings = {} } = options;
+  const host = fork(packagePath("dist/cli/platform-host.js"), {
+    execPath: toolchainNode(),
+    execArgv: ["--disable-warning=ExperimentalWarning"],
+    stdio: ["ignore", "ignore", "inherit", "ipc"],
+    detached: true,
+  });
+  const stopped = once(host, "exit");
+  const stop = async () => {
+    if (host.connected) host.disconnect();
+    await stopped;
+  };
+
+  const request: HostRequest = { port, stateDir: resolve(stateDir), network: { routes, offline }, settings };
+  host.send(request);
+  const reply = await Promise.race([
+    once(host, "message").then(([message]): HostReply => message),
+    stopped.then((): HostReply => ({ message: "The local platform ended while it was starting." })),
+  ]);
+  if ("apiUrl" in reply) return { ...reply, stopped, stop };
+  await stop();
+  throw new StartError(reply.message, reply.hint ?? "Fix the cause above, and start it again.");
+}
