@@ -1,3 +1,5 @@
+import { Problem } from "../errors/problem.ts";
+
 export const ROLES = ["user", "operator", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -6,12 +8,32 @@ export interface Principal {
   kind: "person" | "tenant_key" | "agent_key";
   /** The user's id, or the key's. */
   id: string;
+  /** The member who answers for the call: the person, or whoever made the key. */
+  userId: string;
   tenantId: string;
   role: Role;
   /** The deployment's owner, who is above every tenant role. */
   isOwner: boolean;
+  /** Set for a signed-in browser, the only caller that may obtain further tokens. */
+  inBrowser?: true;
   /** Set when the token is confined to one workspace. */
   workspaceId?: string;
   /** Set for an agent key: the one agent that it may reach. */
   zombieId?: string;
+}
+
+/** Fixed, so that setting up again after a lock-out finds the same tenant. */
+export const OWNER = {
+  userId: "00000000-0000-7000-8000-000000000001",
+  tenantId: "00000000-0000-7000-8000-000000000002",
+};
+
+export function lowerRole(one: Role, other: Role): Role {
+  return ROLES.indexOf(one) < ROLES.indexOf(other) ? one : other;
+}
+
+export function requireRole({ role }: Principal, needed: Role, action: string): void {
+  if (lowerRole(role, needed) !== needed) {
+    throw new Problem("UZ-AUTH-009", `${action} needs the role ${needed}; yours is ${role}.`);
+  }
 }

@@ -21,3 +21,7 @@ export const workspaces = sqliteTable(
   },
   (table) => [index("workspaces_by_tenant").on(table.tenantId, table.createdAt)],
 );
+
+export * from "./tables/identity.ts";
+export * from "./tables/membership.ts";
+export * from "./tables/short-lived.ts";

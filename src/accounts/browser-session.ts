@@ -1,0 +1,52 @@
+import { and, eq, gt } from "drizzle-orm";
+import { parseSigned } from "hono/utils/cookie";
+import { Problem } from "../errors/problem.ts";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import { keyedHash, type Signer } from "./secrets.ts";
+import { browserSessions, type Member, members, users } from "./tables.ts";
+
+/** Someone whose browser is signed in. Through an issuer, that can come before being a member. */
+export interface Visitor {
+  userId: string;
+  email: string;
+  member: Member | null;
+}
+
+/** What better-auth writes the cookie with, and what it is read with here, without loading better-auth. */
+export function cookieSettings(signer: Signer, request: Request) {
+  const secure = request.url.startsWith("https:");
+  // `__Host-` stops a sibling host, such as another Worker on workers.dev, from planting the cookie.
+  return { secure, prefix: secure ? "__Host-zombie" : "zombie", secret: keyedHash(signer, "cookies") };
+}
+
+export function refuseOtherOrigin(): never {
+  throw new Problem("UZ-AUTH-001", "A browser session works only from this deployment's own pages.", {
+    hint: "From anywhere else, send a bearer token.",
+  });
+}
+
+export function isFromOwnOrigin(request: Request): boolean {
+  return request.headers.get("origin") === new URL(request.url).origin;
+}
+
+export async function visitorOf(env: Env, request: Request): Promise<Visitor | undefined> {
+  const cookies = request.headers.get("cookie");
+  if (!cookies) return undefined;
+  const { prefix, secret } = cookieSettings(env, request);
+  const name = `${prefix}.session_token`;
+  const token = (await parseSigned(cookies, secret, name))[name];
+  if (!token) return undefined;
+
+  // Browsers attach cookies to other sites' requests too, and a WebSocket is not subject to CORS.
+  const onlyReads = ["GET", "HEAD"].includes(request.method) && !request.headers.has("upgrade");
+  if (!onlyReads && !isFromOwnOrigin(request)) refuseOtherOrigin();
+
+  return database(env)
+    .select({ userId: users.id, email: users.email, member: members })
+    .from(browserSessions)
+    .innerJoin(users, eq(users.id, browserSessions.userId))
+    .leftJoin(members, eq(members.userId, users.id))
+    .where(and(eq(browserSessions.token, token), gt(browserSessions.expiresAt, new Date())))
+    .get();
+}

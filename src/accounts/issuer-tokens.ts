@@ -1,0 +1,55 @@
+import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { z } from "zod";
+import { isProblem, Problem } from "../errors/problem.ts";
+import type { Issuer } from "./settings.ts";
+import { refuseToken } from "./tokens.ts";
+
+interface Discovered {
+  name: string;
+  keys: JWTVerifyGetKey;
+}
+
+// Results, never promises: a Worker's request may not await I/O that another request began.
+const discovered = new Map<string, Discovered>();
+
+export function issuerUnavailable({ name }: Issuer, cause?: unknown): Problem {
+  return new Problem("UZ-AUTH-004", `The sign-in service ${name} did not answer as expected.`, { cause });
+}
+
+async function discover(issuer: Issuer): Promise<Discovered> {
+  try {
+    const response = await fetch(issuer.discoveryUrl, { signal: AbortSignal.timeout(5000) });
+    const document = z.object({ issuer: z.string(), jwks_uri: z.url() }).parse(await response.json());
+    const found = { name: document.issuer, keys: createRemoteJWKSet(new URL(document.jwks_uri)) };
+    discovered.set(issuer.discoveryUrl, found);
+    return found;
+  } catch (cause) {
+    throw issuerUnavailable(issuer, cause);
+  }
+}
+
+/** Verifies a bearer token that the configured issuer signed, such as a Clerk session token. */
+export async function verifyIssuerToken(issuer: Issuer, token: string): Promise<JWTPayload> {
+  const { name, keys } = discovered.get(issuer.discoveryUrl) ?? (await discover(issuer));
+  // An outage must not read as a bad token, or clients would throw good logins away.
+  const keyFor: JWTVerifyGetKey = async (header, input) => {
+    try {
+      return await keys(header, input);
+    } catch (cause) {
+      const faults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
+      throw faults.some((fault) => cause instanceof fault) ? cause : issuerUnavailable(issuer, cause);
+    }
+  };
+  try {
+    const options = {
+      issuer: name,
+      audience: issuer.audience,
+      requiredClaims: ["sub", "exp"],
+      clockTolerance: 5,
+    };
+    return (await jwtVerify(token, keyFor, options)).payload;
+  } catch (error) {
+    if (isProblem(error)) throw error;
+    refuseToken(error);
+  }
+}
