@@ -1,0 +1,36 @@
+import { z } from "zod";
+
+export const MAX_CONTENT_LENGTH = 16_384;
+
+export const memoryCategory = z.enum(["core", "daily", "conversation", "workspace"]);
+
+export const memoryKey = z
+  .string()
+  .min(1)
+  .max(255)
+  // A key is one segment of a URL's path.
+  .regex(/^[^/]*$/, 'must not contain "/"; use ":" instead')
+  .refine((key) => key !== "." && key !== "..", "must be more than dots");
+
+export const memoryTag = z.string().trim().min(1).max(64);
+
+export const newMemory = z.object({
+  key: memoryKey,
+  content: z.string().min(1).max(MAX_CONTENT_LENGTH),
+  category: memoryCategory.default("core"),
+  tags: z.array(memoryTag).max(16).default([]),
+});
+
+export type MemoryCategory = z.output<typeof memoryCategory>;
+export type NewMemory = z.output<typeof newMemory>;
+
+export interface Memory extends NewMemory {
+  updatedAt: number;
+}
+
+export interface MemoryFilter {
+  query?: string;
+  category?: MemoryCategory;
+  tag?: string;
+  limit: number;
+}
