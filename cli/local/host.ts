@@ -1,9 +1,9 @@
 // The process that holds workerd, on a Node new enough for miniflare. It lives exactly as long as
 // its channel to `startPlatform`, which closes however the other end dies.
 import { spawn } from "node:child_process";
+import { toCliError } from "../frame/report-error.ts";
 import type { Network } from "./gateway.ts";
 import { startRuntime } from "./runtime.ts";
-import { StartError } from "./start-error.ts";
 import { openState, type Secrets } from "./state.ts";
 
 export interface HostRequest {
@@ -13,7 +13,8 @@ export interface HostRequest {
   settings: Record<string, string>;
 }
 
-export type HostReply = { apiUrl: string; secrets: Secrets } | { message: string; hint?: string };
+export type HostReply =
+  { apiUrl: string; secrets: Secrets } | { code: string; message: string; hint?: string };
 
 async function start({ port, stateDir, network, settings }: HostRequest): Promise<HostReply> {
   try {
@@ -21,8 +22,8 @@ async function start({ port, stateDir, network, settings }: HostRequest): Promis
     const apiUrl = await startRuntime({ port, storage, network, variables: { ...settings, ...secrets } });
     return { apiUrl, secrets };
   } catch (error) {
-    if (error instanceof StartError) return { message: error.message, hint: error.hint };
-    return { message: `The local platform could not start: ${error}` };
+    const { code, message, details } = toCliError(error);
+    return { code, message, hint: details.hint };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Miniflare } from "miniflare";
+import { CliError } from "../frame/errors.ts";
 import type { Migration } from "./manifest.ts";
-import { StartError } from "./start-error.ts";
 
 type Database = Awaited<ReturnType<Miniflare["getD1Database"]>>;
 
@@ -17,9 +17,12 @@ export async function migrate(database: Database, migrations: Migration[]): Prom
   const applied = (await database.prepare("SELECT name FROM d1_migrations").raw<[string]>()).flat();
   const foreign = applied.find((name) => !migrations.some((known) => known.name === name));
   if (foreign) {
-    throw new StartError(
+    throw new CliError(
+      "STATE_TOO_NEW",
       `The state folder was made by another release: this one lacks its migration ${foreign}.`,
-      "Run that release, or start afresh in another folder with --state.",
+      {
+        hint: "Run that release, or start afresh in another folder with --state.",
+      },
     );
   }
 

@@ -2,10 +2,10 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { toolchainNode } from "../../scripts/launcher/node.js";
+import { CliError } from "../frame/errors.ts";
 import type { Network } from "./gateway.ts";
 import type { HostReply, HostRequest } from "./host.ts";
 import { packagePath } from "./package-files.ts";
-import { StartError } from "./start-error.ts";
 import type { Secrets } from "./state.ts";
 
 export interface PlatformOptions extends Partial<Network> {
@@ -24,6 +24,12 @@ export interface Platform {
   /** Ends it at once. Work in progress goes on from its journal at the next start. */
   stop(): Promise<void>;
 }
+
+const ENDED_EARLY: HostReply = {
+  code: "PLATFORM_ENDED",
+  message: "The local platform ended while it was starting.",
+  hint: "Fix the cause shown above, and start it again.",
+};
 
 /**
  * Runs the built Worker on workerd with all its bindings, on loopback. Works from Node 20, and never
@@ -47,9 +53,9 @@ export async function startPlatform(options: PlatformOptions): Promise<Platform>
   host.send(request);
   const reply = await Promise.race([
     once(host, "message").then(([message]): HostReply => message),
-    stopped.then((): HostReply => ({ message: "The local platform ended while it was starting." })),
+    stopped.then((): HostReply => ENDED_EARLY),
   ]);
   if ("apiUrl" in reply) return { ...reply, stopped, stop };
   await stop();
-  throw new StartError(reply.message, reply.hint ?? "Fix the cause above, and start it again.");
+  throw new CliError(reply.code, reply.message, { hint: reply.hint });
 }

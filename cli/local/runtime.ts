@@ -1,10 +1,10 @@
 import { Cron } from "croner";
-import { convertV4MiniflareOptions, Miniflare, MiniflareCoreError } from "miniflare";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { CliError, hasCode } from "../frame/errors.ts";
 import type { Network } from "./gateway.ts";
 import type { Manifest } from "./manifest.ts";
 import { migrate } from "./migrate.ts";
 import { packagePath, readPackageFile } from "./package-files.ts";
-import { StartError } from "./start-error.ts";
 
 const LOOPBACK = "127.0.0.1";
 const GATEWAY = "gateway";
@@ -64,11 +64,10 @@ export async function startRuntime(options: RuntimeOptions): Promise<string> {
   const manifest: Manifest = JSON.parse(readPackageFile("dist/local/manifest.json"));
   const miniflare = createMiniflare(manifest, options);
   const { origin } = await miniflare.unsafeGetDirectURL(GATEWAY).catch((error: unknown) => {
-    if (!(error instanceof MiniflareCoreError && error.code === "ERR_ADDRESS_IN_USE")) throw error;
-    throw new StartError(
-      `Port ${options.port} is in use.`,
-      "Stop what is listening there, or choose another with --port (0 picks a free one).",
-    );
+    if (!hasCode(error, "ERR_ADDRESS_IN_USE")) throw error;
+    throw new CliError("PORT_IN_USE", `Port ${options.port} is in use.`, {
+      hint: "Stop what is listening there, or choose another with --port (0 picks a free one).",
+    });
   });
   for (const { binding, migrations } of manifest.databases) {
     await migrate(await miniflare.getD1Database(binding), migrations);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as v from "valibot";
 import writeFileAtomic from "write-file-atomic";
-import { StartError } from "./start-error.ts";
+import { CliError } from "../frame/errors.ts";
 
 const secret = v.pipe(v.string(), v.nonEmpty());
 const keysFile = v.pipe(
@@ -27,10 +27,9 @@ function lock(folder: string): void {
     file.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
   } catch (error) {
     if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
-    throw new StartError(
-      `Another local platform is using ${folder}.`,
-      "Stop it, or give this one a folder of its own with --state.",
-    );
+    throw new CliError("STATE_IN_USE", `Another local platform is using ${folder}.`, {
+      hint: "Stop it, or give this one a folder of its own with --state.",
+    });
   }
   process.once("exit", () => file.close());
 }
@@ -56,9 +55,12 @@ export function openState(folder: string): { storage: string; secrets: Secrets }
   if (!existsSync(path) && !existsSync(storage)) makeKeys(path);
   const keys = v.safeParse(keysFile, existsSync(path) && readFileSync(path, "utf8"));
   if (!keys.success) {
-    throw new StartError(
+    throw new CliError(
+      "BAD_STATE_FILE",
       `${path} is missing or damaged, and the stored credentials cannot be opened without it.`,
-      "Restore that file, or start afresh in another folder with --state.",
+      {
+        hint: "Restore that file, or start afresh in another folder with --state.",
+      },
     );
   }
   mkdirSync(storage, { recursive: true, mode: 0o700 });

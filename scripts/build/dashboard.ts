@@ -1,10 +1,8 @@
-import { mkdirSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 /** Makes index.html, main.js and, from the styles that the code imports, main.css. */
 export async function buildDashboard(): Promise<void> {
-  mkdirSync("dist/dashboard", { recursive: true });
   await build({
     entryPoints: ["dashboard/main.tsx"],
     outdir: "dist/dashboard",
@@ -17,5 +15,6 @@ export async function buildDashboard(): Promise<void> {
     jsxImportSource: "preact",
     logLevel: "warning",
   });
-  await copyFile("dashboard/index.html", "dist/dashboard/index.html");
+  for (const file of ["index.html", "icon.svg"])
+    await copyFile(`dashboard/${file}`, `dist/dashboard/${file}`);
 }

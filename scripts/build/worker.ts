@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { isBuiltin } from "node:module";
 import { relative } from "node:path";
 import { build, type Plugin } from "esbuild";
+import type { V4WorkerOptionsShape } from "miniflare";
 import type { Manifest } from "../../cli/local/manifest.ts";
 
 /** Leaves Node's modules to the runtime. A `require` of one becomes an import, as in wrangler. */
@@ -58,11 +59,8 @@ export async function buildWorker(): Promise<void> {
     mkdir("dist/dashboard", { recursive: true }),
   ]);
 
-  const {
-    modulesRules: _,
-    assets,
-    ...worker
-  } = wrangler.unstable_getMiniflareWorkerOptions(config).workerOptions;
+  const { workerOptions } = wrangler.unstable_getMiniflareWorkerOptions(config);
+  const { modulesRules: _, assets, ...worker }: V4WorkerOptionsShape = workerOptions;
   const manifest: Manifest = {
     // Paths stay relative, since the package may be installed elsewhere.
     worker: { ...worker, name, assets: assets && { ...assets, directory: relative(".", assets.directory) } },
