@@ -23,6 +23,20 @@ export function createRedactor(secrets: readonly string[]): Redactor {
   };
 }
 
+/** A redactor that applies `first`, then `second`. */
+export function chainRedactors(first: Redactor, second: Redactor): Redactor {
+  return {
+    text: (text) => second.text(first.text(text)),
+    pieces() {
+      const [inner, outer] = [first.pieces(), second.pieces()];
+      return {
+        push: (piece) => outer.push(inner.push(piece)),
+        end: () => outer.push(inner.end()) + outer.end(),
+      };
+    },
+  };
+}
+
 function redactorOfPieces(matcher: Matcher): (piece: string, isLast: boolean) => string {
   let held = "";
   /** How much of `held` a mark already stands for. It is kept because another secret may start in it. */

@@ -21,13 +21,21 @@ export interface OutboundRequest {
   expandSecrets?: boolean;
   /** Headers made from a credential. They are sent only to the hosts that it is bound to. */
   auth?: { credential: string; headers(fields: Record<string, unknown>): Record<string, string> };
+  /** How long the service may stay silent, before its answer and within it. 30 seconds by default. */
+  timeoutMs?: number;
+  /** Reading more of the body than this fails with UZ-TOOL-007. 64 MiB by default. */
+  maxBytes?: number;
+  /** Ends this request alone; the run's own signal always applies. */
+  signal?: AbortSignal;
 }
 
 /** The only way out for a tool. */
 export interface Firewall {
   /**
    * Resolves with any HTTP status; the response's headers and body are already redacted.
-   * Throws a Problem: UZ-FW-* when nothing was sent, UZ-TOOL-003 when no answer came.
+   * Its `url` is that of the last hop, without the query. Throws a Problem, as may reading the body:
+   * UZ-TOOL-003 when no answer came or a write's redirect led nowhere, so that the outcome is unknown;
+   * UZ-FW-* or UZ-TOOL-001 when no write was sent.
    */
   send(request: OutboundRequest): Promise<Response>;
   /** The credentials that this run may use, without their values. */

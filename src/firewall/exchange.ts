@@ -1,0 +1,105 @@
+import { Problem } from "../errors/problem.ts";
+import { clip } from "../text/clip.ts";
+import type { Hop } from "./request.ts";
+import type { Redactor } from "./types.ts";
+
+interface Limits {
+  signal: AbortSignal;
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+/** A cookie is a secret that the redactor has never seen; the others describe bytes that it changes. */
+const DROPPED_HEADERS = ["set-cookie", "content-length", "content-encoding", "transfer-encoding"];
+const BODILESS_STATUSES = [204, 205, 304];
+
+/** One hop's traffic: bounded in time and size, and redacted before anything else reads it. */
+export class Exchange {
+  readonly #hop: Hop;
+  readonly #redactor: Redactor;
+  readonly #limits: Limits;
+  readonly #silence = new AbortController();
+
+  constructor(hop: Hop, redactor: Redactor, limits: Limits) {
+    this.#hop = hop;
+    this.#redactor = redactor;
+    this.#limits = limits;
+  }
+
+  /** Resolves with the answer as it came, which only the firewall may see. */
+  send(): Promise<Response> {
+    const { url, method, headers, body } = this.#hop;
+    const signal = AbortSignal.any([this.#limits.signal, this.#silence.signal]);
+    // Cloudflare's cache is shared by all tenants, and does not know which headers are keys.
+    const init = { method, headers, body, signal, redirect: "manual", cache: "no-store" } as const;
+    return this.#waitFor(() => globalThis.fetch(url.href, init));
+  }
+
+  redacted({ status, headers, body }: Response, wasRedirected: boolean): Response {
+    const response = new Response(
+      body && !BODILESS_STATUSES.includes(status) ? this.#redactedBody(body) : null,
+      {
+        status,
+        headers: [...headers]
+          .filter(([name]) => !DROPPED_HEADERS.includes(name))
+          .map(([name, value]): [string, string] => [name, this.#redactor.text(value)]),
+      },
+    );
+    const { origin, pathname } = this.#hop.url;
+    return Object.defineProperties(response, {
+      url: { value: this.#redactor.text(origin + pathname) },
+      redirected: { value: wasRedirected },
+    });
+  }
+
+  #redactedBody(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+    const reader = body.getReader();
+    const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+    const encoder = new TextEncoder();
+    const pieces = this.#redactor.pieces();
+    let bytes = 0;
+
+    const pull = async (output: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
+      // A pull that hands on nothing is not repeated, so read until there is something.
+      for (;;) {
+        const { done, value } = await this.#waitFor(() => reader.read());
+        bytes += value?.length ?? 0;
+        if (bytes > this.#limits.maxBytes) {
+          await reader.cancel();
+          const limit = this.#limits.maxBytes / 2 ** 20;
+          throw new Problem(
+            "UZ-TOOL-007",
+            `The answer from ${this.#hop.url.host} is larger than ${limit} MiB.`,
+          );
+        }
+        const text = pieces.push(decoder.decode(value, { stream: !done })) + (done ? pieces.end() : "");
+        if (text) output.enqueue(encoder.encode(text));
+        if (done) output.close();
+        if (done || text) return;
+      }
+    };
+    return new ReadableStream({ pull, cancel: () => reader.cancel() }, { highWaterMark: 0 });
+  }
+
+  /** The timer runs only while something waits, so an unread body keeps no Durable Object awake. */
+  async #waitFor<Value>(step: () => Promise<Value>): Promise<Value> {
+    const timer = setTimeout(() => this.#silence.abort(), this.#limits.timeoutMs);
+    try {
+      return await step();
+    } catch (error) {
+      // The error is not kept as a cause: it may quote the URL or a header.
+      throw new Problem(
+        "UZ-TOOL-003",
+        `No full answer from ${this.#hop.url.host}: ${this.#reasonFor(error)}`,
+      );
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #reasonFor(error: unknown): string {
+    if (this.#limits.signal.aborted) return "the call was cancelled.";
+    if (this.#silence.signal.aborted) return `it was silent for ${this.#limits.timeoutMs / 1000} s.`;
+    return clip(this.#redactor.text(error instanceof Error ? error.message : String(error)), 300);
+  }
+}

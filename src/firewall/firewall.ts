@@ -1,0 +1,100 @@
+import { isProblem, Problem } from "../errors/problem.ts";
+import { Exchange } from "./exchange.ts";
+import { hostMatches } from "./hosts.ts";
+import { chainRedactors, createRedactor } from "./redact.ts";
+import { isRedirect, nextHop, signedParts } from "./redirects.ts";
+import { firstHop, type Hop, isRead } from "./request.ts";
+import { toolFields } from "./secrets.ts";
+import type { BoundCredential, Firewall, OutboundRequest, Redactor } from "./types.ts";
+
+interface FirewallOptions {
+  allowedHosts: readonly string[];
+  credentials: readonly BoundCredential[];
+  /** Must know the secrets of every credential. */
+  redactor: Redactor;
+  signal: AbortSignal;
+  /** Called for every hop that the allowlist admits, before it is sent. Throws a Problem to refuse it. */
+  checkHost?(host: string, method: string): void;
+  /** The line of `network.allow` in TRIGGER.md. */
+  allowLine?: number;
+}
+
+const MAX_REDIRECTS = 5;
+const DEFAULT_TIMEOUT_MS = 30_000;
+const DEFAULT_MAX_BYTES = 64 * 2 ** 20;
+
+export function createFirewall(options: FirewallOptions): Firewall {
+  const credentials = options.credentials.map((bound) => ({ ...bound, fields: toolFields(bound.fields) }));
+  return {
+    credentials: credentials.map(({ name, hosts, fields }) => ({
+      name,
+      hosts,
+      fieldNames: Object.keys(fields),
+    })),
+    send: (request) => send(request, { ...options, credentials }),
+  };
+}
+
+async function send(request: OutboundRequest, options: FirewallOptions): Promise<Response> {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = request;
+  const signal = request.signal ? AbortSignal.any([options.signal, request.signal]) : options.signal;
+  signal.throwIfAborted();
+
+  const first = firstHop(request, options.credentials, (url, method) => admit({ url, method }, options));
+  let hop = first;
+  let redactor = options.redactor;
+  for (let redirects = 0; ; redirects++) {
+    const exchange = new Exchange(hop, redactor, { signal, timeoutMs, maxBytes });
+    const answer = await exchange.send();
+    if (!isRedirect(answer)) {
+      if (hop.method === first.method || answer.status < 400) return exchange.redacted(answer, redirects > 0);
+      await discard(answer);
+      throw outcomeUnknown(first, `The page that it led to answered ${answer.status}.`);
+    }
+
+    await discard(answer);
+    try {
+      if (redirects === MAX_REDIRECTS) {
+        throw new Problem("UZ-FW-004", `${first.url.host} redirected more than ${MAX_REDIRECTS} times.`);
+      }
+      hop = nextHop(hop, answer, options);
+      admit(hop, options);
+    } catch (error) {
+      if (!isProblem(error)) throw error;
+      const message = `The redirect was not followed. ${redactor.text(error.message)}`;
+      const hint = redactor.text(error.hint);
+      throw isRead(first.method)
+        ? new Problem(error.code, message, { hint })
+        : outcomeUnknown(first, message, hint);
+    }
+    if (hop.isSigned) redactor = chainRedactors(redactor, createRedactor(signedParts(hop.url)));
+  }
+}
+
+function admit(
+  { url: { host }, method, isSigned }: Pick<Hop, "url" | "method" | "isSigned">,
+  { allowedHosts, allowLine, checkHost }: FirewallOptions,
+): void {
+  if (!isSigned && !allowedHosts.some((pattern) => hostMatches(pattern, host))) {
+    const allowed = allowedHosts.join(", ") || "no host";
+    throw new Problem("UZ-FW-001", `${host} is not allowed. This agent may reach ${allowed}.`, {
+      hint:
+        allowLine === undefined
+          ? `Add \`network: { allow: [${host}] }\` to TRIGGER.md and install again.`
+          : `Add ${host} to \`network.allow\` (TRIGGER.md line ${allowLine}) and install again.`,
+    });
+  }
+  checkHost?.(host, method);
+}
+
+/** Frees the connection. That an unwanted body broke off is no failure. */
+async function discard({ body }: Response): Promise<void> {
+  await body?.cancel().catch(() => {});
+}
+
+/** A refusal would tell the caller that nothing happened, but the service has seen the write. */
+function outcomeUnknown({ method, url }: Hop, cause: string, hint = ""): Problem {
+  return new Problem("UZ-TOOL-003", `${url.host} received the ${method} and redirected it. ${cause}`, {
+    hint: `Check whether it took effect before you repeat it. ${hint}`.trim(),
+  });
+}

@@ -1,0 +1,43 @@
+import { Problem } from "../errors/problem.ts";
+import { clip } from "../text/clip.ts";
+
+const ERROR_BODY_LENGTH = 2000;
+const BINARY_TYPE =
+  /^(?:(?:image|audio|video|font)\/(?!svg)|application\/(?:pdf|wasm|(?:x-)?(?:g?zip|tar|protobuf|bzip2|xz))\b)/i;
+
+/** Reads a body's first `length` characters, and leaves the rest unfetched. */
+export async function readStart(
+  { body }: Response,
+  length: number,
+): Promise<{ text: string; isWhole: boolean }> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const bytes of body ?? []) {
+    text += decoder.decode(bytes, { stream: true });
+    if (text.length > length) return { text: clip(text, length), isWhole: false };
+  }
+  return { text, isWhole: true };
+}
+
+/** Throws the start of what the service said, if its status is 400 or more. */
+export async function assertAccepted(response: Response): Promise<void> {
+  const { status, headers, url } = response;
+  if (status < 400) return;
+  // The status is a definite refusal, even if the explanation breaks off.
+  const { text } = await readStart(response, ERROR_BODY_LENGTH).catch(() => ({ text: "" }));
+  const retryAfterSeconds = Number(headers.get("retry-after")) || undefined;
+  const message = `${URL.parse(url)?.host} answered HTTP ${status}${text.trim() ? `: ${text.trim()}` : "."}`;
+  throw new Problem("UZ-TOOL-002", message, {
+    extra: { status },
+    retryAfterSeconds,
+    hint: retryAfterSeconds ? `The service asks for a wait of ${retryAfterSeconds} s.` : undefined,
+  });
+}
+
+/** The body as a source of text, or a note in its place if its type says that it is not text. */
+export async function textSource({ body, headers }: Response): Promise<string | ReadableStream<Uint8Array>> {
+  const type = BINARY_TYPE.exec(headers.get("content-type") ?? "")?.input;
+  if (type === undefined) return body ?? "";
+  await body?.cancel();
+  return `[The body is ${clip(type, 80)}, which cannot be shown as text.]`;
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { isProblem } from "../errors/problem.ts";
+import { isRead, METHODS } from "../firewall/request.ts";
+import { clip } from "../text/clip.ts";
+import { assertAccepted, textSource } from "./answers.ts";
+import { defineTool } from "./tool.ts";
+
+const LONGEST_BODY = 1_000_000;
+/** Those that a next call may need. The rest would only cost tokens. */
+const SHOWN_HEADERS =
+  /^(?:content-type|location|link|etag|last-modified|retry-after|allow)$|remaining$|next|cursor|total/;
+
+const parameters = z.object({
+  method: z
+    .preprocess((method) => (typeof method === "string" ? method.toUpperCase() : method), z.enum(METHODS))
+    .default("GET"),
+  url: z.string().describe("An https URL on one of the allowed hosts"),
+  headers: z.record(z.string(), z.string()).optional(),
+  body: z.string().max(LONGEST_BODY).optional().describe("Text; JSON is sent as application/json by default"),
+});
+
+export const httpRequest = defineTool({
+  name: "http_request",
+  description: [
+    "Send an HTTPS request to an allowed host.",
+    "To authenticate, write ${secrets.NAME.FIELD} in a header, as in",
+    '{"Authorization": "Bearer ${secrets.github.api_token}"}, or "Basic ${secrets.x.user}:${secrets.x.password}".',
+    "It is filled in as the request leaves, only for that credential's own hosts; you never see the value.",
+    "It works in a query or body only if the credential allows that.",
+    "${secrets.NAME.host} may stand as the host, and a field that holds a URL as the whole URL.",
+  ].join(" "),
+  parameters,
+  effect: ({ method }) => (isRead(method) ? "read" : "write"),
+  request: ({ method, url }) => ({ method, url }),
+  outgoingText: (args) => proseOf(args.body ?? "", contentTypeOf(args)),
+
+  async run(args, { firewall, results }) {
+    const type = contentTypeOf(args);
+    const headers = { ...(type && { "content-type": type }), ...args.headers };
+    const response = await firewall.send({ ...args, headers, expandSecrets: true });
+    await assertAccepted(response);
+
+    const head = [
+      `HTTP ${response.status}${response.redirected ? `, after a redirect to ${response.url}` : ""}`,
+      ...[...response.headers]
+        .filter(([name]) => SHOWN_HEADERS.test(name))
+        .map((header) => header.join(": ")),
+    ];
+    const body = await results.keep(await textSource(response)).catch((error: unknown) => {
+      // The status has settled that the write took effect; a failure now would invite a second one.
+      if (isRead(args.method) || !isProblem(error)) throw error;
+      return `[The request was accepted, but its answer was lost. ${error.message}]`;
+    });
+    return `${clip(head.join("\n"), 2000)}\n\n${body}`;
+  },
+});
+
+function contentTypeOf({ headers = {}, body }: z.infer<typeof parameters>): string | undefined {
+  const given = Object.entries(headers).findLast(([name]) => name.toLowerCase() === "content-type");
+  return given?.[1] ?? (body && stringsInJson(body) ? "application/json" : undefined);
+}
+
+/** The body's text as its readers will see it, without the escapes of its format. */
+function proseOf(body: string, contentType = ""): string[] {
+  if (/x-www-form-urlencoded/i.test(contentType)) return [...new URLSearchParams(body).values()];
+  return stringsInJson(body) ?? (body ? [body] : []);
+}
+
+/** Undefined if `text` is not JSON. */
+function stringsInJson(text: string): string[] | undefined {
+  const strings: string[] = [];
+  try {
+    JSON.parse(text, (_, value) => {
+      if (typeof value === "string") strings.push(value);
+    });
+    return strings;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,5 @@
+import { NodeHtmlMarkdown } from "node-html-markdown";
+
+export function toMarkdown(html: string, _pageUrl: string): string {
+  return NodeHtmlMarkdown.translate(html);
+}

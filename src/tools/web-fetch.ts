@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { assertAccepted, readStart, textSource } from "./answers.ts";
+import { defineTool } from "./tool.ts";
+
+/** The converter builds a tree of the whole page, in memory that other agents share. */
+const LONGEST_PAGE = 1_000_000;
+
+export const webFetch = defineTool({
+  name: "web_fetch",
+  description: "Read a web page on an allowed host, as markdown. Sends no credentials.",
+  parameters: z.object({ url: z.string().describe("An https URL") }),
+  effect: "read",
+
+  async run({ url }, { firewall, results }) {
+    const headers = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
+    const response = await firewall.send({ method: "GET", url, headers });
+    await assertAccepted(response);
+    if (!/html/i.test(response.headers.get("content-type") ?? "")) {
+      return results.keep(await textSource(response));
+    }
+
+    const [{ text, isWhole }, { toMarkdown }] = await Promise.all([
+      readStart(response, LONGEST_PAGE),
+      import("./markdown.ts"),
+    ]);
+    const markdown = toMarkdown(text, response.url) || "[The page has no text. It may need JavaScript.]";
+    return isWhole
+      ? markdown
+      : `${markdown}\n\n[Only the first ${LONGEST_PAGE} characters of HTML were read.]`;
+  },
+});
