@@ -1,7 +1,7 @@
 import { chmod, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
-// Bundled CommonJS packages call `require`, which an ES module lacks.
+// Bundled CommonJS packages use `require` and `__filename`, which an ES module lacks.
 const REQUIRE = `import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);`;
 
 export async function buildCli(): Promise<void> {
@@ -17,6 +17,7 @@ export async function buildCli(): Promise<void> {
     target: "node20",
     external: ["miniflare", "wrangler"],
     banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
+    define: { __filename: "import.meta.filename" },
     logLevel: "warning",
   });
   await chmod("dist/cli/zombiectl.js", 0o755);
