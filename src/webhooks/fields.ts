@@ -1,0 +1,31 @@
+/** The value at a path in a payload of unknown shape. */
+export function valueAt(payload: unknown, ...path: string[]): unknown {
+  let value = payload;
+  for (const key of path) {
+    if (!isContainer(value)) return undefined;
+    value = value[key];
+  }
+  return value;
+}
+
+/** The name or id at a path. A number too large to be exact is no id, since two ids could round to it. */
+export function textAt(payload: unknown, ...path: string[]): string | undefined {
+  const value = valueAt(payload, ...path);
+  if (Number.isSafeInteger(value)) return String(value);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function listAt(payload: unknown, ...path: string[]): unknown[] {
+  const value = valueAt(payload, ...path);
+  return Array.isArray(value) ? value : [];
+}
+
+/** Whether a JSON value is an object or an array. */
+export function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** Joins the parts of a key or a mark, which means nothing unless it has all of them. */
+export function joined(...parts: (string | undefined)[]): string | undefined {
+  return parts.includes(undefined) ? undefined : parts.join(":");
+}

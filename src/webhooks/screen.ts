@@ -1,0 +1,93 @@
+import type { WebhookTrigger } from "../bundle/config.ts";
+import { isProblem, Problem } from "../errors/problem.ts";
+import { type Arrival, authenticate, explainRefusal, type Rejection } from "./authenticate.ts";
+import { readBody } from "./body.ts";
+import { enveloped, openEnvelope } from "./envelope.ts";
+import { textAt } from "./fields.ts";
+import { headersToKeep } from "./headers.ts";
+import { judge, type Verdict } from "./judge.ts";
+import { scopedKey } from "./keys.ts";
+import type { HeaderMap } from "./schemes/scheme.ts";
+import { senderFor } from "./senders/index.ts";
+import { type Delivery, nameOf, type Sender } from "./senders/sender.ts";
+
+const MAX_MARKS = 16;
+
+export interface Verified {
+  kind: "verified";
+  source: string;
+  eventName?: string;
+  /** The `event_id` of an envelope, which its sender expects back. */
+  senderEventId?: string;
+  /** Absent when nothing tells a repeat from a second event. */
+  dedupeKey?: string;
+  /** Who made the thing. `self` means that the payload alone proves it to be the agent's own work. */
+  marks: string[];
+  /** The whole payload as JSON, without the sender's secret fields. */
+  text: string;
+  /** What the model gets. */
+  compact: () => unknown;
+  /** Those that are safe to store, and that `judge` needs. */
+  headers: HeaderMap;
+  verdict: Verdict;
+}
+
+export type Screening = Rejection | Verified;
+
+/** Verifies a delivery, says what it is, and judges whether it should wake the agent. Stores nothing. */
+export async function screenDelivery(arrival: Arrival): Promise<Screening> {
+  const triggers = await authenticate(arrival);
+  if (!Array.isArray(triggers)) return triggers;
+  try {
+    return identify(arrival, triggers);
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    return { kind: "rejected", source: triggers[0].source, problem: error };
+  }
+}
+
+function identify(arrival: Arrival, triggers: [WebhookTrigger, ...WebhookTrigger[]]): Verified {
+  const [trigger] = triggers;
+  const { source } = trigger;
+  const signer = senderFor(trigger);
+  const body = readBody(signer, arrival.headers, arrival.body);
+  const fault = signer.scheme.verifyPayload?.(body.payload, arrival.now);
+  if (fault) throw explainRefusal(fault, trigger);
+
+  const received = { headers: arrival.headers, payload: body.payload };
+  const envelope =
+    arrival.source === undefined || arrival.source === "svix" ? openEnvelope(received) : undefined;
+  const sender = envelope ? enveloped : signer;
+  const delivery = envelope ?? received;
+  const text = envelope ? JSON.stringify(envelope.payload) : body.text;
+  requireHeaders(sender, delivery);
+
+  const key = sender.dedupeKey?.(delivery, text) || textAt(body.payload, "event_id");
+  const marks = new Set(sender.marks?.(delivery).filter((mark) => mark !== undefined));
+  const headers = headersToKeep(sender, triggers, delivery.headers);
+  return {
+    kind: "verified",
+    source,
+    eventName: nameOf(sender.event(delivery)),
+    senderEventId: envelope?.eventId,
+    dedupeKey: key && scopedKey(source, key),
+    // The agent's own marker ends a GitHub body, whatever others the text above it holds.
+    marks: [...marks].slice(-MAX_MARKS),
+    text,
+    compact: () => sender.compact?.(delivery, arrival.now) ?? delivery.payload,
+    headers,
+    verdict: judge({ source, triggers, headers, payload: delivery.payload }),
+  };
+}
+
+function requireHeaders(sender: Sender, { headers }: Delivery): void {
+  const missing = sender.requiredHeaders?.find((name) => !headers[name]);
+  if (!missing) return;
+  throw new Problem(
+    "UZ-WH-002",
+    `The delivery has no \`${missing}\` header, which ${sender.name} always sends.`,
+    {
+      hint: "Add the header, or send a test delivery with `zombiectl trigger`.",
+    },
+  );
+}

@@ -1,0 +1,27 @@
+import { joined, textAt } from "../fields.ts";
+import { hmacScheme } from "../schemes/hmac.ts";
+import type { Sender } from "./sender.ts";
+
+const DELIVERY = "x-atlassian-webhook-identifier";
+
+export const jira: Sender = {
+  name: "jira",
+  setup:
+    "In Jira's Settings > System > WebHooks, create a webhook with the URL, and `webhook_secret` as Secret.",
+  scheme: hmacScheme({ header: "x-hub-signature", prefix: "sha256=" }),
+
+  event({ payload }) {
+    const type = textAt(payload, "webhookEvent");
+    return { type, aliases: [type?.replace(/^jira:/, "")] };
+  },
+  dedupeKey: ({ headers }) => headers[DELIVERY],
+  marks({ payload }) {
+    const event = textAt(payload, "webhookEvent");
+    if (event === "jira:issue_created") return [joined("jira:issue", textAt(payload, "issue", "key"))];
+    // A new comment can also arrive as an update of its issue.
+    const isNewComment =
+      event === "comment_created" || textAt(payload, "issue_event_type_name") === "issue_commented";
+    return isNewComment ? [joined("jira:comment", textAt(payload, "comment", "id"))] : [];
+  },
+  imitate: ({ id }) => ({ headers: { [DELIVERY]: id } }),
+};

@@ -1,0 +1,24 @@
+import { textAt } from "../fields.ts";
+import { hmacScheme } from "../schemes/hmac.ts";
+import type { Sender } from "./sender.ts";
+
+const DELIVERY = "x-webhook-id";
+
+export const pagerduty: Sender = {
+  name: "pagerduty",
+  setup:
+    "In PagerDuty's Integrations > Generic Webhooks (v3), add the URL, then store the secret that PagerDuty shows as `webhook_secret`.",
+  scheme: hmacScheme({ header: "x-pagerduty-signature", prefix: "v1=" }),
+  disablesFailingHooks: true,
+
+  event: ({ payload }) => ({ type: textAt(payload, "event", "event_type") }),
+  dedupeKey: ({ headers }) => headers[DELIVERY],
+  handshake: ({ payload }) =>
+    textAt(payload, "event", "event_type") === "pagey.ping"
+      ? {
+          cause: "PagerDuty checked the URL with a test event.",
+          body: { status: "ignored", ignored: "ping" },
+        }
+      : undefined,
+  imitate: ({ id }) => ({ headers: { [DELIVERY]: id } }),
+};

@@ -1,0 +1,81 @@
+import { clip } from "../../text/clip.ts";
+import type { HeaderMap, Scheme } from "../schemes/scheme.ts";
+
+const LONGEST_EVENT_NAME = 128;
+
+/** A verified delivery. Nothing vouches for its payload's shape, so read it with `fields.ts`. */
+export interface Delivery {
+  headers: HeaderMap;
+  payload: unknown;
+}
+
+export interface SenderEvent {
+  type: string | undefined;
+  /** Follows the type in the event's name, as in `workflow_run.completed`. */
+  action?: string;
+  /** Other names by which `events` may ask for it. */
+  aliases?: (string | undefined)[];
+}
+
+export interface Handshake {
+  cause: string;
+  body: object;
+}
+
+export interface Ignored {
+  reason: string;
+  /** What arrived, where the event's name does not show why it was passed over. */
+  found?: string;
+}
+
+/** A test delivery that is about to be signed. */
+interface Draft {
+  payload: Record<string, unknown>;
+  event: string | undefined;
+  id: string;
+  now: number;
+}
+
+/** What is particular to one service's webhooks. */
+export interface Sender {
+  name: string;
+  /** One sentence on what to paste where at the sender. */
+  setup: string;
+  scheme: Scheme;
+  /** Besides JSON: a form with the JSON in its field `payload`, or also a form of plain fields. */
+  forms?: "payload" | "any";
+  requiredHeaders?: string[];
+  /** The headers that `event` reads, which are stored with the payload. */
+  eventHeaders?: string[];
+  /** Fields, at any depth, that hold a secret. They are removed before anything else reads the payload. */
+  secretFields?: string[];
+  /** It takes any status but 200 for a failure. */
+  needs200?: boolean;
+  /** It switches off a hook that keeps failing. */
+  disablesFailingHooks?: boolean;
+
+  event(delivery: Delivery): SenderEvent;
+  /** What stays the same when the sender repeats a delivery. */
+  dedupeKey?(delivery: Delivery, text: string): string | undefined;
+  handshake?(delivery: Delivery): Handshake | undefined;
+  /** Who made the thing that the delivery reports. */
+  marks?(delivery: Delivery): (string | undefined)[];
+  /** What a trigger with neither `events` nor `filter` wakes for, and the reason for passing over the rest. */
+  byDefault?: { wakesFor: string; ignores(delivery: Delivery): Ignored | undefined };
+  /** What the model gets, where that is less than the payload. */
+  compact?(delivery: Delivery, now: number): unknown;
+  /** The headers that the sender would add to a draft, and the fields that it would set. */
+  imitate?(draft: Draft): { headers: HeaderMap; fields?: Record<string, unknown> };
+}
+
+export function nameOf({ type, action }: SenderEvent): string | undefined {
+  return type ? clip(action ? `${type}.${action}` : type, LONGEST_EVENT_NAME) : undefined;
+}
+
+/** Whether `wanted` is the event's name, or its leading parts, in any letter case. */
+export function isNamed(event: SenderEvent, wanted: string): boolean {
+  const start = `${wanted.toLowerCase()}.`;
+  return [nameOf(event), ...(event.aliases ?? [])].some(
+    (name) => name !== undefined && `${name.toLowerCase()}.`.startsWith(start),
+  );
+}
