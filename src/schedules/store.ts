@@ -1,0 +1,91 @@
+import type { CronTrigger } from "../bundle/config.ts";
+import { rows } from "../platform/sql.ts";
+import type { SchedulesPort } from "../tools/schedules.ts";
+import { AgentSchedules, type ScheduleHost } from "./port.ts";
+import { latestSlot, nextSlot } from "./slots.ts";
+import { type Due, hasSameTiming, isSameSchedule, type ScheduleRow, ScheduleTable } from "./table.ts";
+
+export const SCHEDULE_TABLES = `
+  CREATE TABLE schedules (
+    id TEXT PRIMARY KEY,
+    declared INTEGER NOT NULL,
+    schedule TEXT NOT NULL,
+    timezone TEXT NOT NULL,
+    message TEXT NOT NULL,
+    next_at INTEGER
+  );
+  CREATE TABLE schedule_runs (schedule_id TEXT NOT NULL, event_id TEXT NOT NULL, at INTEGER NOT NULL);
+  CREATE TABLE schedule_calls (
+    call_id TEXT PRIMARY KEY,
+    result TEXT NOT NULL,
+    queued_event_id TEXT,
+    at INTEGER NOT NULL
+  ) WITHOUT ROWID;
+`;
+
+const DEFAULT_MESSAGE = "This is your scheduled run. Follow your instructions.";
+
+/** An agent's schedules. The owner keeps its one alarm at or before `nextAt()`. */
+export class Schedules {
+  readonly #sql: SqlStorage;
+  readonly #table: ScheduleTable;
+
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+    this.#table = new ScheduleTable(sql);
+  }
+
+  /** Makes TRIGGER.md's schedules these. One whose timing is unchanged keeps its id, its runs and its next slot. */
+  declare(triggers: CronTrigger[], now: number): void {
+    const wanted = triggers
+      .map(({ schedule, timezone, message }) => ({ schedule, timezone, message: message || DEFAULT_MESSAGE }))
+      .filter((fields, index, all) => all.findIndex((other) => isSameSchedule(other, fields)) === index);
+    const existing = this.#table.all().filter((row) => row.declared);
+    const outdated = new Set(existing.filter((row) => !wanted.some((fields) => isSameSchedule(row, fields))));
+
+    for (const fields of wanted) {
+      if (existing.some((row) => isSameSchedule(row, fields))) continue;
+      const reworded = [...outdated].find((row) => hasSameTiming(row, fields));
+      if (reworded) outdated.delete(reworded);
+      this.#table.save({ declared: 1, next_at: nextSlot(fields, now) ?? null, ...reworded, ...fields });
+    }
+    for (const { id } of outdated) this.#table.remove(id);
+  }
+
+  list(): Omit<ScheduleRow, "declared">[] {
+    return this.#table.all().map(({ declared: _, ...row }) => row);
+  }
+
+  nextAt(): number | undefined {
+    const [first] = rows<{ at: number | null }>(this.#sql, "SELECT min(next_at) AS at FROM schedules");
+    return first?.at ?? undefined;
+  }
+
+  /**
+   * Hands out each slot that has come, once; of several that one schedule missed, only the latest.
+   * Queue them with no `await` in between, so that taking and queueing share a commit.
+   */
+  takeDue(now: number): Due[] {
+    const due = this.#table.all().flatMap((row) => {
+      if (row.next_at === null || row.next_at > now) return [];
+      this.#table.save({ ...row, next_at: nextSlot(row, now) ?? null });
+      return {
+        id: row.id,
+        schedule: row.schedule,
+        message: row.message,
+        ...latestSlot(row, row.next_at, now),
+      };
+    });
+    return due.sort((a, b) => a.slot - b.slot);
+  }
+
+  /** Records the event that a slot from `takeDue` became. */
+  noteRun(id: string, eventId: string, at: number): void {
+    this.#table.noteRun(id, eventId, at);
+  }
+
+  /** What the agent's tools may do. Their changes can move `nextAt()`. */
+  port(host: ScheduleHost): SchedulesPort {
+    return new AgentSchedules(this.#sql, host);
+  }
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { defineTool, type Tool, type ToolContext } from "./tool.ts";
+
+/** A schedule as the model sees it. */
+export interface ScheduleView {
+  id: string;
+  schedule: string;
+  timezone: string;
+  message: string;
+  /** RFC 3339, in UTC. */
+  next_run: string | null;
+  made_by: "TRIGGER.md" | "agent";
+}
+
+export interface ScheduleFields {
+  schedule: string;
+  timezone: string;
+  message: string;
+}
+
+/** The tool call behind a change. Repeating a `callId` gives the first result again, and changes nothing. */
+export interface ScheduleCall {
+  callId: string;
+  eventId: string;
+  now: number;
+}
+
+/** The agent's schedules, as its tools reach them. A refusal is a thrown Problem. */
+export interface SchedulesPort {
+  list(): ScheduleView[];
+  add(fields: ScheduleFields, call: ScheduleCall): ScheduleView;
+  update(id: string, changes: Partial<ScheduleFields>, call: ScheduleCall): ScheduleView;
+  remove(id: string, call: ScheduleCall): { removed: string };
+  run(id: string, call: ScheduleCall): { event_id: string };
+  /** Newest first. */
+  runs(id: string): { event_id: string; at: string; status: string }[];
+}
+
+const id = z.string().max(64).describe("A schedule's id, from cron_list");
+const schedule = z.string().describe("Five cron fields, such as `0 9 * * 1-5`; at most every 5 minutes");
+const timezone = z.string().max(64).describe("An IANA time zone, such as Europe/Berlin");
+const message = z
+  .string()
+  .trim()
+  .min(1)
+  .max(2000)
+  .describe(
+    "What you will be told when it fires. That run sees nothing of this one, so say all that it needs",
+  );
+
+function callOf({ callId, eventId }: ToolContext): ScheduleCall {
+  return { callId, eventId, now: Date.now() };
+}
+
+export const scheduleTools: readonly Tool[] = [
+  defineTool({
+    name: "cron_add",
+    description: "Schedule yourself to wake with a message. It repeats until you remove it.",
+    parameters: z.object({ schedule, message, timezone: timezone.default("UTC") }),
+    effect: "internal",
+    run: async (fields, context) => context.schedules.add(fields, callOf(context)),
+  }),
+  defineTool({
+    name: "cron_list",
+    description: "List your schedules, with the time of each one's next run.",
+    parameters: z.object({}),
+    effect: "read",
+    run: async (_, { schedules }) => ({ now: new Date().toISOString(), schedules: schedules.list() }),
+  }),
+  defineTool({
+    name: "cron_update",
+    description: "Change a schedule that you made. Fields that you leave out stay as they are.",
+    parameters: z.object({
+      id,
+      schedule: schedule.optional(),
+      message: message.optional(),
+      timezone: timezone.optional(),
+    }),
+    effect: "internal",
+    run: async ({ id, ...changes }, context) => context.schedules.update(id, changes, callOf(context)),
+  }),
+  defineTool({
+    name: "cron_remove",
+    description: "Remove a schedule that you made.",
+    parameters: z.object({ id }),
+    effect: "internal",
+    run: async ({ id }, context) => context.schedules.remove(id, callOf(context)),
+  }),
+  defineTool({
+    name: "cron_run",
+    description: "Queue one extra run of a schedule. It starts after this run has ended.",
+    parameters: z.object({ id }),
+    effect: "internal",
+    run: async ({ id }, context) => context.schedules.run(id, callOf(context)),
+  }),
+  defineTool({
+    name: "cron_runs",
+    description: "List a schedule's recent runs, and how each ended.",
+    parameters: z.object({ id }),
+    effect: "read",
+    run: async ({ id }, { schedules }) => ({ runs: schedules.runs(id) }),
+  }),
+];
