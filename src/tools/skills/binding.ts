@@ -1,0 +1,62 @@
+import { Problem } from "../../errors/problem.ts";
+import { canonicalHost, isPublicHost } from "../../firewall/hosts.ts";
+import type { Skill } from "../tool.ts";
+import { hasToken, isNamedAfter } from "./client/credential.ts";
+import { http } from "./http.ts";
+import { skills } from "./index.ts";
+
+/** The skill that a credential is named after, as `github`, `github_ci` and `github-ci` are. */
+export function serviceOfCredential(name: string): Skill | undefined {
+  return skills.find((skill) => skill !== http && !skill.service && isNamedAfter(name, skill.name));
+}
+
+/** Takes a host as people type it, such as `https://Grafana.Example.com/login`. */
+function parseHost(typed: unknown, field: string): string {
+  const [, wildcard = "", authority = ""] =
+    /^(?:https?:\/\/)?(\*\.)?([^/?#]*)/i.exec(typeof typed === "string" ? typed.trim() : "") ?? [];
+  const host = canonicalHost(authority);
+  if (host && isPublicHost(host)) return wildcard + host;
+  // The value is not quoted, since people paste URLs that hold passwords.
+  throw new Problem("UZ-VAULT-001", `The credential's \`${field}\` is not a public host name.`, {
+    hint: "Give a name such as api.example.com. IP addresses and internal names cannot be reached.",
+  });
+}
+
+function namedHosts(fields: Record<string, unknown>): string[] {
+  return ["host", "hosts"].flatMap((field) =>
+    [fields[field] ?? []]
+      .flat()
+      .flatMap((value) => (typeof value === "string" ? value.trim().split(/\s*,\s*/) : [value]))
+      .map((typed) => parseHost(typed, field)),
+  );
+}
+
+function urlHosts(fields: Record<string, unknown>): string[] {
+  return Object.entries(fields).flatMap(([field, value]) => {
+    const url = typeof value === "string" ? URL.parse(value) : null;
+    return url?.protocol === "https:" ? [parseHost(url.host, field)] : [];
+  });
+}
+
+/** The only hosts that a credential may be sent to. Empty when nothing binds it. */
+export function boundHosts(name: string, fields: Record<string, unknown>): string[] {
+  const named = namedHosts(fields);
+  if (named.length > 0) return [...new Set(named)];
+
+  const ofSkill = [...(serviceOfCredential(name)?.hosts ?? [])];
+  if (ofSkill.length > 0 && hasToken(Object.keys(fields))) return ofSkill;
+  // Without a token the skill has no use for it: `slack_alerts` may hold just an incoming webhook's URL.
+  const ofUrls = urlHosts(fields);
+  return ofUrls.length > 0 ? [...new Set(ofUrls)] : ofSkill;
+}
+
+/** Every host on which a skill's service may live: its public ones, and those of its credentials. */
+export function hostsOfSkill(
+  skill: Skill,
+  credentials: readonly { name: string; hosts: readonly string[] }[],
+): string[] {
+  const own = credentials.filter(
+    ({ name }) => serviceOfCredential(name)?.name === (skill.service ?? skill.name),
+  );
+  return [...new Set([...skill.hosts, ...own.flatMap(({ hosts }) => hosts)])];
+}

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { defineTool, type Skill } from "../tool.ts";
+import { type Service, sendForJson } from "./client/client.ts";
+import { path } from "./client/path.ts";
+
+const CLERK: Service = {
+  name: "clerk",
+  title: "Clerk",
+  hosts: ["api.clerk.com"],
+  prefix: () => "/v1",
+  headers: { "clerk-api-version": "2026-05-12" },
+};
+
+interface User {
+  id: string;
+  username: string | null;
+  first_name: string | null;
+  last_name: string | null;
+  primary_email_address_id: string | null;
+  email_addresses: { id: string; email_address: string; verification: { status: string } | null }[];
+  public_metadata: unknown;
+  banned: boolean;
+  locked: boolean;
+  created_at: number;
+  last_sign_in_at: number | null;
+}
+
+const isoTime = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
+
+/** Leaves out `private_metadata`, where applications keep their users' secrets. */
+function trim(user: User) {
+  const { id, username, first_name, last_name, public_metadata, banned, locked } = user;
+  return {
+    ...{ id, username, first_name, last_name, public_metadata, banned, locked },
+    email_addresses: user.email_addresses.map(({ id, email_address, verification }) => ({
+      email_address,
+      primary: id === user.primary_email_address_id,
+      verified: verification?.status === "verified",
+    })),
+    created_at: isoTime(user.created_at),
+    last_sign_in_at: isoTime(user.last_sign_in_at),
+  };
+}
+
+const getUser = defineTool({
+  name: "clerk.get_user",
+  description: "Get a user by id.",
+  parameters: z.strictObject({ user_id: z.string().min(1) }),
+  effect: "read",
+  run: async ({ user_id }, context) =>
+    trim(await sendForJson(CLERK, context, { path: path`/users/${user_id}` })),
+});
+
+const listUsers = defineTool({
+  name: "clerk.list_users",
+  description: "List users, newest first.",
+  parameters: z.strictObject({
+    email_address: z.string().min(1).optional().describe("A whole address"),
+    query: z.string().min(1).optional().describe("Part of a name, address or id"),
+    limit: z.int().min(1).max(50).optional(),
+    offset: z.int().min(0).optional(),
+  }),
+  effect: "read",
+  async run(query, context) {
+    const users = await sendForJson<User[]>(CLERK, context, { path: "/users", query });
+    return { users: users.map(trim) };
+  },
+});
+
+export const clerk: Skill = { name: CLERK.name, hosts: CLERK.hosts, operations: [getUser, listUsers] };

@@ -1,0 +1,44 @@
+import { Problem } from "../../../errors/problem.ts";
+import { hostMatches } from "../../../firewall/hosts.ts";
+import type { Firewall } from "../../../firewall/types.ts";
+
+type Credential = Firewall["credentials"][number];
+
+const TOKEN_FIELDS = ["api_token", "api_key", "bot_token", "token"];
+
+export const hasToken = (fieldNames: readonly string[]): boolean =>
+  TOKEN_FIELDS.some((field) => fieldNames.includes(field));
+
+/** `github`, `github_ci` and `GitHub-ci` are named after GitHub; `githubber` is not. */
+export const isNamedAfter = (credential: string, service: string): boolean =>
+  credential.toLowerCase().split(/[_-]/)[0] === service;
+
+/** The credential that a service's skill signs in with, and the host that it calls. */
+export function chooseCredential(
+  service: { name: string; hosts: readonly string[] },
+  credentials: readonly Credential[],
+): { credential: Credential; host: string } {
+  const { name } = service;
+  const publicHostOf = ({ hosts }: Credential) =>
+    service.hosts.find((host) => hosts.some((bound) => hostMatches(bound, host)));
+  const usable = credentials.filter(({ fieldNames }) => hasToken(fieldNames));
+  const credential =
+    usable.find((each) => each.name === name) ??
+    usable.find((each) => isNamedAfter(each.name, name)) ??
+    usable.find(publicHostOf);
+  if (!credential) {
+    throw new Problem("UZ-ZMB-003", `This agent has no ${name} credential with a token.`, {
+      hint: `Store \`api_token\` with \`zombiectl credential add ${name} --data=@-\`, and list \`${name}\` under \`credentials\` in TRIGGER.md.`,
+    });
+  }
+
+  const host = publicHostOf(credential) ?? credential.hosts.find((each) => !each.includes("*"));
+  // People give the website, github.com, where the API is meant.
+  const apiHost = service.hosts.find((each) => each === `api.${host}`);
+  if (!host || apiHost) {
+    throw new Problem("UZ-FW-003", `The credential "${credential.name}" names no host of ${name}'s API.`, {
+      hint: `Store it again with \`zombiectl credential add ${credential.name} --host ${apiHost ?? "<host>"} --force\`.`,
+    });
+  }
+  return { credential, host };
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { defineTool } from "../../tool.ts";
+import { path } from "../client/path.ts";
+import { callGithub, repository, type Schemas, streamGithub } from "./api.ts";
+
+const id = z.int().positive();
+const UNREMARKABLE = ["success", "skipped"];
+
+function trimRun(run: Schemas["workflow-run"]) {
+  const { id, name, workflow_id, display_title, event, status, conclusion, run_attempt } = run;
+  const { head_branch, head_sha, created_at, html_url } = run;
+  return {
+    ...{ id, name, workflow_id, display_title, event, status, conclusion, run_attempt },
+    ...{ head_branch, head_sha, actor: run.actor?.login, created_at, html_url },
+  };
+}
+
+export const runs = defineTool({
+  name: "github.runs",
+  description: "List workflow runs, newest first, or get the one with `run_id`.",
+  parameters: z.strictObject({
+    ...repository,
+    run_id: id.optional(),
+    workflow_id: z.union([id, z.string()]).optional().describe("Its id, or its file's name"),
+    branch: z.string().optional(),
+    status: z.string().optional().describe("Such as success, failure or in_progress"),
+    head_sha: z.string().optional(),
+    per_page: z.int().min(1).max(50).optional(),
+    page: id.optional(),
+  }),
+  effect: "read",
+  async run({ owner, repo, run_id, workflow_id, per_page = 10, ...query }, context) {
+    const get = <Body>(path: string, query = {}) =>
+      callGithub<Body>(context, { owner, repo }, { path, query });
+    if (run_id) return trimRun(await get(path`/actions/runs/${run_id}`));
+    const found = await get<{ total_count: number; workflow_runs: Schemas["workflow-run"][] }>(
+      workflow_id ? path`/actions/workflows/${workflow_id}/runs` : "/actions/runs",
+      { ...query, per_page, exclude_pull_requests: true },
+    );
+    return { total_count: found.total_count, workflow_runs: found.workflow_runs.map(trimRun) };
+  },
+});
+
+export const jobs = defineTool({
+  name: "github.jobs",
+  description: "List the jobs of a run's latest attempt, 100 a page, with the steps that did not succeed.",
+  parameters: z.strictObject({ ...repository, run_id: id, page: id.optional() }),
+  effect: "read",
+  async run(args, context) {
+    const { total_count, jobs } = await callGithub<{ total_count: number; jobs: Schemas["job"][] }>(
+      context,
+      args,
+      {
+        path: path`/actions/runs/${args.run_id}/jobs`,
+        query: { per_page: 100, page: args.page },
+      },
+    );
+    return {
+      total_count,
+      jobs: jobs.map(({ id, name, status, conclusion, started_at, completed_at, html_url, steps = [] }) => {
+        if (UNREMARKABLE.includes(conclusion ?? "")) return { id, name, conclusion };
+        const unsuccessful_steps = steps
+          .filter((step) => step.conclusion && !UNREMARKABLE.includes(step.conclusion))
+          .map(({ number, name, conclusion }) => ({ number, name, conclusion }));
+        return { id, name, status, conclusion, started_at, completed_at, html_url, unsuccessful_steps };
+      }),
+    };
+  },
+});
+
+export const jobLogs = defineTool({
+  name: "github.job_logs",
+  description: "Read a job's log. A long one is stored, and you get a view that says how to search it.",
+  parameters: z.strictObject({ ...repository, job_id: id }),
+  effect: "read",
+  async run(args, context) {
+    const { body } = await streamGithub(context, args, { path: path`/actions/jobs/${args.job_id}/logs` });
+    return context.results.keep(body ?? "");
+  },
+});

@@ -1,0 +1,12 @@
+import type { Skill } from "../tool.ts";
+import { agentmail } from "./agentmail.ts";
+import { clerk } from "./clerk.ts";
+import { git } from "./git.ts";
+import { github } from "./github.ts";
+import { grafana } from "./grafana.ts";
+import { http } from "./http.ts";
+import { jira } from "./jira.ts";
+import { linear } from "./linear.ts";
+import { slack } from "./slack.ts";
+
+export const skills: Skill[] = [agentmail, clerk, git, github, grafana, http, jira, linear, slack];

@@ -1,0 +1,129 @@
+import type { ChatPostMessageResponse, ConversationsHistoryResponse } from "@slack/web-api";
+import { isProblem, Problem } from "../../../errors/problem.ts";
+import type { Firewall } from "../../../firewall/types.ts";
+import { clip } from "../../../text/clip.ts";
+import type { ToolContext } from "../../tool.ts";
+import type { Caller } from "../client/client.ts";
+import { lookBackTo } from "../client/reconcile.ts";
+import { callSlack, channelId } from "./api.ts";
+import { splitMrkdwn } from "./split.ts";
+
+interface Post {
+  channel: string;
+  /** Markdown. */
+  text: string;
+  thread_ts?: string;
+  blocks?: unknown[];
+}
+
+interface Posted {
+  channel: string;
+  /** The first message; the other parts are in its thread. */
+  ts: string;
+  parts: number;
+}
+
+type Poster = Caller & Partial<Pick<ToolContext, "callId" | "claim">>;
+type Author = { ts?: string; bot_id?: string; app_id?: string };
+
+async function partsOf(text: string): Promise<string[]> {
+  const { toMrkdwn } = await import("./mrkdwn.ts");
+  const parts = splitMrkdwn(toMrkdwn(text));
+  if (parts.length === 0) throw new Problem("UZ-TOOL-001", "The message has no text to show.");
+  return parts;
+}
+
+/** In blocks, Slack turns even a bare @channel into a ping unless the text is marked verbatim. */
+function withoutPings(blocks: unknown[]): unknown[] {
+  return JSON.parse(JSON.stringify(blocks), (_, value) =>
+    value?.type === "mrkdwn"
+      ? { ...value, text: value.text.replace(/<(?=!(?!date\^)|@S)/g, "&lt;"), verbatim: true }
+      : value,
+  );
+}
+
+function marksOf(channel: string, { ts, bot_id, app_id }: Author): string[] {
+  return [
+    `slack:message:${channel}:${ts}`,
+    ...(bot_id ? [`slack:bot:${bot_id}`] : []),
+    ...(app_id ? [`slack:app:${app_id}`] : []),
+  ];
+}
+
+function describeShortfall({ channel, ts, parts: delivered }: Posted, parts: string[]): string {
+  const next = JSON.stringify(clip(parts[delivered] ?? "", 80));
+  return `${delivered} of ${parts.length} parts were delivered (channel ${channel}, ts ${ts}). The next part begins ${next}.`;
+}
+
+/** Posts markdown. What does not fit one message goes on in its thread. */
+export async function post(poster: Poster, { channel, text, thread_ts, blocks }: Post): Promise<Posted> {
+  const parts = await partsOf(text);
+  const postPart = async (part: number, place: object) => {
+    const answer = await callSlack<ChatPostMessageResponse & { channel: string; ts: string }>(poster, {
+      method: "POST",
+      path: "/chat.postMessage",
+      json: {
+        ...place,
+        text: parts[part],
+        link_names: false,
+        unfurl_links: false,
+        unfurl_media: false,
+        metadata: poster.callId && {
+          event_type: "zombie_edge_post",
+          event_payload: { call_id: poster.callId },
+        },
+      },
+    });
+    poster.claim?.(marksOf(answer.channel, { ...answer.message, ts: answer.ts }));
+    return answer;
+  };
+
+  const first = await postPart(0, { channel, thread_ts, blocks: blocks && withoutPings(blocks) });
+  const posted = { channel: first.channel, ts: first.ts, parts: 1 };
+  // Beside blocks the text is only what a notification shows.
+  if (blocks) return posted;
+  try {
+    for (; posted.parts < parts.length; posted.parts++) {
+      await postPart(posted.parts, { channel: posted.channel, thread_ts: thread_ts ?? posted.ts });
+    }
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    throw new Problem(error.code, `${describeShortfall(posted, parts)} ${error.message}`, {
+      hint: `${error.hint} Do not post the delivered parts again; the rest belongs in their thread.`,
+    });
+  }
+  return posted;
+}
+
+/** Finds what an interrupted `post` delivered, by the call id in its messages' metadata. */
+export async function findPost(context: ToolContext, { channel: named, text, thread_ts }: Post) {
+  const channel = await channelId(context, named);
+  const messagesOfCall = async (thread: string | undefined) => {
+    const { messages = [] } = await callSlack<ConversationsHistoryResponse>(context, {
+      path: thread ? "/conversations.replies" : "/conversations.history",
+      query: {
+        channel,
+        ts: thread,
+        oldest: lookBackTo(context.startedAt).getTime() / 1000,
+        include_all_metadata: true,
+        limit: 200,
+      },
+    });
+    const own = messages.filter(({ metadata }) => Object(metadata?.event_payload).call_id === context.callId);
+    context.claim(own.flatMap((message) => marksOf(channel, message)));
+    return own;
+  };
+
+  const found = await messagesOfCall(thread_ts);
+  const ts = found[0]?.ts;
+  if (!ts) return undefined;
+  const parts = await partsOf(text);
+  const delivered = thread_ts || parts.length === 1 ? found : await messagesOfCall(ts);
+  const posted = { channel, ts, parts: delivered.length };
+  return posted.parts < parts.length ? { ...posted, incomplete: describeShortfall(posted, parts) } : posted;
+}
+
+/** Posts for the platform itself, such as an approval request. `text` is markdown. */
+export function postMessage(firewall: Firewall, message: Omit<Post, "thread_ts">): Promise<Posted> {
+  return post({ firewall }, message);
+}
