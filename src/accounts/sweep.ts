@@ -1,0 +1,34 @@
+import { and, eq, inArray, lte, notExists, type SQL, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import * as tables from "./tables.ts";
+
+const HOUR_MS = 3_600_000;
+/** D1 runs one statement at a time, so a backlog is worked off over several sweeps. */
+const ROWS_PER_SWEEP = 1000;
+
+/** Frees space only. Every reader checks expiry for itself. */
+export async function sweepAccounts(env: Env, now: number): Promise<void> {
+  const db = database(env);
+  const rowid = sql`rowid`;
+  const purge = (table: SQLiteTable, isOver: SQL | undefined) =>
+    db
+      .delete(table)
+      .where(inArray(rowid, db.select({ rowid }).from(table).where(isOver).limit(ROWS_PER_SWEEP)));
+  const { users, members } = tables;
+  const neverJoined = notExists(db.select().from(members).where(eq(members.userId, users.id)));
+
+  await db.batch([
+    // Kept for an hour more, so that a late visitor reads "expired" and not "not found".
+    purge(tables.deviceLogins, lte(tables.deviceLogins.expiresAt, now - HOUR_MS)),
+    // People who signed in at the issuer without an invitation.
+    purge(users, and(lte(users.createdAt, new Date(now - 24 * HOUR_MS)), neverJoined)),
+    ...[tables.attempts, tables.idempotentRequests, tables.invitations, tables.refreshTokens].map((table) =>
+      purge(table, lte(table.expiresAt, now)),
+    ),
+    ...[tables.browserSessions, tables.verifications].map((table) =>
+      purge(table, lte(table.expiresAt, new Date(now))),
+    ),
+  ]);
+}

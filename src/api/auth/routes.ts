@@ -1,0 +1,111 @@
+import { isFromOwnOrigin, refuseOtherOrigin, visitorOf } from "../../accounts/browser-session.ts";
+import { enrolOwner, enrolWithNewTenant, hasOwner } from "../../accounts/enrolment.ts";
+import { findMember } from "../../accounts/members.ts";
+import { refusePasswords } from "../../accounts/newcomer.ts";
+import type { Principal } from "../../accounts/principal.ts";
+import { type Counter, clientOf, countAttempt, limitFailures } from "../../accounts/rate-limits.ts";
+import { revokeDevices } from "../../accounts/refresh-tokens.ts";
+import { isSignUpOpen, issuerOf } from "../../accounts/settings.ts";
+import { Problem } from "../../errors/problem.ts";
+import { database } from "../../platform/database.ts";
+import { tokenFor, welcome } from "../members/answers.ts";
+import { type Route, route } from "../route.ts";
+import * as contract from "./contract.ts";
+import { loginRoutes } from "./login-routes.ts";
+
+/** Loads better-auth for a request that changes cookies, which another site's page may not ask for. */
+function sessionsFor(request: Request) {
+  if (request.headers.has("origin") && !isFromOwnOrigin(request)) refuseOtherOrigin();
+  return import("../../accounts/better-auth.ts");
+}
+
+function passwordCounters(request: Request, email: string): Counter[] {
+  const client = clientOf(request);
+  return [
+    ["passwordsPerClient", client],
+    ["passwordsPerClientAndEmail", `${client} ${email}`],
+    ["passwordsPerEmail", email],
+  ];
+}
+
+function requireBrowser({ inBrowser }: Principal): void {
+  if (inBrowser) return;
+  throw new Problem("UZ-AUTH-001", "Only a signed-in browser can do this; a token or key cannot.", {
+    hint: "Open this deployment in a browser and sign in.",
+  });
+}
+
+const withCookies = (headers: Headers): Response => new Response(null, { status: 204, headers });
+
+export const authRoutes: Route[] = [
+  route(contract.showSignIn, async ({ env, http }) => {
+    const [owned, visitor] = await Promise.all([hasOwner(database(env)), visitorOf(env, http.req.raw)]);
+    return {
+      needs_setup: !owned,
+      open_signup: isSignUpOpen(env),
+      issuer: issuerOf(env)?.name ?? null,
+      visitor: visitor ? { email: visitor.email, is_member: visitor.member !== null } : null,
+    };
+  }),
+
+  route(contract.setUp, async ({ env, http: { req }, body }) =>
+    welcome(env, req.raw, await enrolOwner(env, req.raw, body, body.setup_secret)),
+  ),
+
+  route(contract.signUp, async ({ env, http: { req }, body }) =>
+    welcome(env, req.raw, await enrolWithNewTenant(env, req.raw, body)),
+  ),
+
+  route(contract.signIn, async ({ env, http: { req }, body }) => {
+    refusePasswords(env);
+    const { signInWithPassword } = await sessionsFor(req.raw);
+    const counters = passwordCounters(req.raw, body.email);
+    return withCookies(await limitFailures(env, counters, () => signInWithPassword(env, req.raw, body)));
+  }),
+
+  route(contract.startIssuerSignIn, async ({ env, http: { req } }) => {
+    const issuer = issuerOf(env);
+    if (!issuer) {
+      throw new Problem("UZ-REQ-001", "This deployment has no OIDC issuer.", {
+        hint: "Sign in with a password.",
+      });
+    }
+    const { leaveForIssuer } = await sessionsFor(req.raw);
+    await countAttempt(env, ["logins", clientOf(req.raw)]);
+    const { url, headers } = await leaveForIssuer(env, req.raw, issuer);
+    return Response.json({ url }, { headers });
+  }),
+
+  route(contract.signOut, async ({ env, http: { req } }) => {
+    const { endSession } = await sessionsFor(req.raw);
+    return withCookies(await endSession(env, req.raw));
+  }),
+
+  route(contract.issueToken, ({ env, http, principal }) => {
+    requireBrowser(principal);
+    return tokenFor(env, http.req.raw, principal);
+  }),
+
+  route(contract.showCaller, async ({ env, principal: { kind, id, userId, tenantId, role, isOwner } }) => {
+    const { email, name, tenantName } = await findMember(database(env), tenantId, userId);
+    return { kind, id, email, name, tenant_id: tenantId, tenant_name: tenantName, role, is_owner: isOwner };
+  }),
+
+  route(contract.changePassword, async ({ env, http: { req }, principal, body }) => {
+    requireBrowser(principal);
+    refusePasswords(env);
+    const db = database(env);
+    const { email } = await findMember(db, principal.tenantId, principal.userId);
+    const { replacePassword } = await sessionsFor(req.raw);
+    const headers = await limitFailures(env, passwordCounters(req.raw, email), () =>
+      replacePassword(env, req.raw, {
+        currentPassword: body.current_password,
+        newPassword: body.new_password,
+      }),
+    );
+    await revokeDevices(db, principal.userId);
+    return withCookies(headers);
+  }),
+
+  ...loginRoutes,
+];

@@ -1,0 +1,81 @@
+import { type AgentKey, addAgentKey, agentKeysOf, revokeAgentKey } from "../../accounts/agent-keys.ts";
+import {
+  createTenantKey,
+  deleteTenantKey,
+  findTenantKey,
+  revokeTenantKey,
+  type TenantKey,
+  tenantKeysOf,
+} from "../../accounts/tenant-keys.ts";
+import { Problem } from "../../errors/problem.ts";
+import { findZombie } from "../../fleet/zombies.ts";
+import { database } from "../../platform/database.ts";
+import { type Route, route } from "../route.ts";
+import * as contract from "./contract.ts";
+
+function apiKeyBody({ id, name, description, role, createdAt, lastUsedAt, revokedAt }: TenantKey) {
+  const times = { created_at: createdAt, last_used_at: lastUsedAt, revoked_at: revokedAt };
+  return { id, key_name: name, description, role, active: revokedAt === null, ...times };
+}
+
+function agentKeyBody({ id, zombieId, name, description, createdAt, lastUsedAt }: AgentKey) {
+  return {
+    agent_id: id,
+    zombie_id: zombieId,
+    name,
+    description,
+    created_at: createdAt,
+    last_used_at: lastUsedAt,
+  };
+}
+
+export const keyRoutes: Route[] = [
+  route(contract.createApiKey, async ({ env, principal, body }) => {
+    const { key, secret } = await createTenantKey(database(env), principal, {
+      name: body.key_name,
+      description: body.description ?? "",
+      role: body.role ?? principal.role,
+    });
+    return { ...apiKeyBody(key), key: secret };
+  }),
+
+  route(contract.listApiKeys, async ({ env, principal, query: { page, page_size, sort } }) => {
+    const range = { sort, limit: page_size, offset: (page - 1) * page_size };
+    const { keys, total } = await tenantKeysOf(database(env), principal.tenantId, range);
+    return { items: keys.map(apiKeyBody), total, page, page_size };
+  }),
+
+  route(contract.revokeApiKey, async ({ env, principal, params, body }) => {
+    const db = database(env);
+    const key = await findTenantKey(db, principal.tenantId, params.id);
+    if (body.active) throw new Problem("UZ-APIKEY-007", "A key can only be revoked, with `active: false`.");
+    return apiKeyBody(await revokeTenantKey(db, key));
+  }),
+
+  route(contract.deleteApiKey, async ({ env, principal, params }) => {
+    const db = database(env);
+    await deleteTenantKey(db, await findTenantKey(db, principal.tenantId, params.id));
+  }),
+
+  route(contract.createAgentKey, async ({ env, principal, workspace, body }) => {
+    const db = database(env);
+    const zombie = await findZombie(db, workspace.id, body.zombie_id);
+    const { key, secret } = await addAgentKey(db, principal, {
+      workspaceId: workspace.id,
+      zombieId: zombie.id,
+      name: body.name,
+      description: body.description ?? "",
+    });
+    const message = "Store this key now; it is not shown again.";
+    return { ...agentKeyBody(key), workspace_id: workspace.id, key: secret, message };
+  }),
+
+  route(contract.listAgentKeys, async ({ env, workspace }) => {
+    const items = (await agentKeysOf(database(env), workspace.id)).map(agentKeyBody);
+    return { items, total: items.length };
+  }),
+
+  route(contract.deleteAgentKey, async ({ env, workspace, params }) => {
+    await revokeAgentKey(database(env), workspace.id, params.agent_id);
+  }),
+];
