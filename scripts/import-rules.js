@@ -1,0 +1,83 @@
+// Which way imports may point, for dependency-cruiser.
+
+/** @param {string} names */
+const library = (names) => `(^|/)node_modules/(${names})/`;
+const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
+const STORAGE = [
+  "^src/(zombie|vault|fleet|accounts|platform/(database|sql|env))",
+  "/tables[./]",
+  library("drizzle-orm"),
+];
+
+/** @type {import("dependency-cruiser").IConfiguration} */
+export default {
+  forbidden: [
+    {
+      name: "workers-are-entry-points",
+      comment: "Only the type of the bindings names the Durable Object classes.",
+      from: { pathNot: ["^workers/", "^src/platform/env\\.ts$"] },
+      to: { path: "^workers/" },
+    },
+    {
+      name: "bindings-name-only-types",
+      from: { path: "^src/platform/env\\.ts$" },
+      to: AT_RUN_TIME,
+    },
+    {
+      name: "modules-do-not-know-the-api",
+      from: { path: "^src/", pathNot: "^src/api/" },
+      to: { path: "^src/api/" },
+    },
+    {
+      name: "the-worker-stands-alone",
+      from: { path: "^(workers|src)/" },
+      to: { path: "^(cli|dashboard|scripts|bench|test)/" },
+    },
+    {
+      name: "the-run-loop-knows-no-storage-or-transport",
+      from: { path: "^src/agent/" },
+      to: { path: [...STORAGE, library("hono"), "^cloudflare:"] },
+    },
+    {
+      name: "the-bundle-parser-is-pure",
+      from: { path: "^src/bundle/" },
+      to: { path: [...STORAGE, library("hono"), "^cloudflare:", "^(node:)?(fs|net|https?|process)"] },
+    },
+    {
+      name: "clients-take-only-types-from-the-api",
+      from: { path: "^(cli|dashboard|bench)/" },
+      to: { path: "^src/api/", ...AT_RUN_TIME },
+    },
+    {
+      name: "zod-is-for-the-network",
+      from: { path: "^(src/bundle|cli|dashboard)/" },
+      to: { path: library("zod") },
+    },
+    {
+      name: "valibot-is-for-files",
+      from: { pathNot: "^(src/bundle|cli)/" },
+      to: { path: library("valibot") },
+    },
+    {
+      name: "no-cycles",
+      comment: "A cycle through a type-only import is gone at run time.",
+      from: {},
+      to: { circular: true, viaOnly: AT_RUN_TIME },
+    },
+    {
+      name: "every-import-resolves",
+      comment: "The rules above cannot see past an import that does not.",
+      from: {},
+      to: { couldNotResolve: true, pathNot: "^cloudflare:" },
+    },
+  ].map((rule) => ({ ...rule, severity: "error" })),
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ["exports"],
+      conditionNames: ["import", "require", "node", "default", "types"],
+      mainFields: ["module", "main", "types"],
+    },
+  },
+};
