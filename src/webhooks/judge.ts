@@ -1,5 +1,4 @@
 import type { WebhookTrigger } from "../bundle/config.ts";
-import { evaluateExpression } from "../conditions/index.ts";
 import { Problem } from "../errors/problem.ts";
 import { ENVELOPE_TYPE, enveloped } from "./envelope.ts";
 import { headersAsSpelled } from "./headers.ts";
@@ -29,12 +28,15 @@ interface Case extends Delivery {
   triggers: WebhookTrigger[];
 }
 
+// Heavy, and most triggers have no expression.
+let conditions: typeof import("../conditions/index.ts") | undefined;
+
 /**
  * Decides whether a verified delivery wakes the agent. The first trigger that wants it takes it.
  *
- * @example judge({ source, triggers: edited, headers: stored.headers, payload: JSON.parse(stored.text) });
+ * @example await judge({ source, triggers: edited, headers: stored.headers, payload: JSON.parse(stored.text) });
  */
-export function judge(delivery: Case): Verdict {
+export async function judge(delivery: Case): Promise<Verdict> {
   const sender = delivery.headers[ENVELOPE_TYPE] ? enveloped : senderFor(delivery);
   const handshake = sender.handshake?.(delivery);
   if (handshake) return { action: "handshake", ...handshake };
@@ -46,7 +48,7 @@ export function judge(delivery: Case): Verdict {
     const refusal =
       checkDefault(trigger, sender, event, delivery) ??
       checkEvents(trigger, event) ??
-      checkFilter(trigger, event, delivery);
+      (await checkFilter(trigger, event, delivery));
     if (!refusal) return run(trigger, event, delivery);
     refusals.push(refusal);
   }
@@ -90,11 +92,15 @@ function checkEvents({ events, lines }: WebhookTrigger, event: SenderEvent): Fil
   };
 }
 
-function checkFilter(trigger: WebhookTrigger, event: SenderEvent, delivery: Delivery): Filtered | undefined {
+async function checkFilter(
+  trigger: WebhookTrigger,
+  event: SenderEvent,
+  delivery: Delivery,
+): Promise<Filtered | undefined> {
   const { filter, lines } = trigger;
   if (!filter) return undefined;
   const place = `The filter on line ${lines.filter ?? lines.trigger} of TRIGGER.md`;
-  const result = evaluate(filter, trigger, event, delivery);
+  const result = await evaluate(filter, trigger, event, delivery);
   if (result === true) return undefined;
   if (result === false) {
     const cause = `${place} is false for this payload: ${filter}`;
@@ -115,10 +121,10 @@ function checkFilter(trigger: WebhookTrigger, event: SenderEvent, delivery: Deli
   };
 }
 
-function run(trigger: WebhookTrigger, event: SenderEvent, delivery: Delivery): Run {
+async function run(trigger: WebhookTrigger, event: SenderEvent, delivery: Delivery): Promise<Run> {
   if (!trigger.coalesce) return { action: "run" };
   const { key: expression, quietMs, maxWaitMs } = trigger.coalesce;
-  const group = expression ? evaluate(expression, trigger, event, delivery) : "";
+  const group = expression ? await evaluate(expression, trigger, event, delivery) : "";
   // A delivery that has no key belongs to no group, so it runs alone.
   if (group instanceof Error || group === null) return { action: "run" };
   const text = JSON.stringify(group, (_, value) => (typeof value === "bigint" ? String(value) : value));
@@ -127,15 +133,20 @@ function run(trigger: WebhookTrigger, event: SenderEvent, delivery: Delivery): R
 }
 
 /** The expression's value, or the Error that it threw. */
-function evaluate(
+async function evaluate(
   expression: string,
   trigger: WebhookTrigger,
   event: SenderEvent,
   delivery: Delivery,
-): unknown {
+): Promise<unknown> {
+  conditions ??= await import("../conditions/index.ts");
   const headers = headersAsSpelled(trigger, delivery.headers);
   try {
-    return evaluateExpression(expression, { payload: delivery.payload, headers, event: nameOf(event) ?? "" });
+    return conditions.evaluateExpression(expression, {
+      payload: delivery.payload,
+      headers,
+      event: nameOf(event) ?? "",
+    });
   } catch (error) {
     return error;
   }

@@ -39,14 +39,17 @@ export async function screenDelivery(arrival: Arrival): Promise<Screening> {
   const triggers = await authenticate(arrival);
   if (!Array.isArray(triggers)) return triggers;
   try {
-    return identify(arrival, triggers);
+    return await identify(arrival, triggers);
   } catch (error) {
     if (!isProblem(error)) throw error;
     return { kind: "rejected", source: triggers[0].source, problem: error };
   }
 }
 
-function identify(arrival: Arrival, triggers: [WebhookTrigger, ...WebhookTrigger[]]): Verified {
+async function identify(
+  arrival: Arrival,
+  triggers: [WebhookTrigger, ...WebhookTrigger[]],
+): Promise<Verified> {
   const [trigger] = triggers;
   const { source } = trigger;
   const signer = senderFor(trigger);
@@ -76,7 +79,7 @@ function identify(arrival: Arrival, triggers: [WebhookTrigger, ...WebhookTrigger
     text,
     compact: () => sender.compact?.(delivery, arrival.now) ?? delivery.payload,
     headers,
-    verdict: judge({ source, triggers, headers, payload: delivery.payload }),
+    verdict: await judge({ source, triggers, headers, payload: delivery.payload }),
   };
 }
 
