@@ -1,8 +1,6 @@
 // The three ways to become a member: as the first owner, by invitation, and by open sign-up.
 import { timingSafeEqual } from "node:crypto";
 import { eq, sql } from "drizzle-orm";
-import type { BatchItem } from "drizzle-orm/batch";
-import type { SQLiteInsertValue } from "drizzle-orm/sqlite-core";
 import { v7 as uuidv7 } from "uuid";
 import { Problem } from "../errors/problem.ts";
 import { openTenant } from "../fleet/tenants.ts";
@@ -22,28 +20,36 @@ import { hashOf } from "./secrets.ts";
 import { isSignUpOpen, secretOf } from "./settings.ts";
 import { invitations, type Member, members } from "./tables.ts";
 
-type Seat = Pick<SQLiteInsertValue<typeof members>, "tenantId" | "role" | "isOwner">;
+type Seat = Pick<Member, "tenantId" | "role"> & { isOwner?: true };
+export type Membership = Seat & { userId: string };
 
 /**
- * Writes account and membership together. The tables' constraints settle races, and `recheck`
- * then tells the loser what it would have been told a moment later.
+ * Writes account and membership together, using up the invitation if there is one. The tables' constraints settle races,
+ * and `recheck` then tells the loser what it would have been told a moment later.
  */
 async function enrol(
   db: Database,
-  { userId, email, inserts }: Newcomer,
+  { userId, email, account }: Newcomer,
   seat: Seat,
-  { also = [], recheck }: { also?: BatchItem<"sqlite">[]; recheck?: () => Promise<unknown> } = {},
-): Promise<Member> {
-  const join = db.insert(members).values({ ...seat, userId, createdAt: Date.now() });
-  const read = db.select().from(members).where(eq(members.userId, userId));
+  { invitationId, recheck }: { invitationId?: string; recheck?: () => Promise<unknown> } = {},
+): Promise<Membership> {
+  const isUsed = eq(invitations.id, invitationId ?? "");
+  // Null, which fails the whole batch, if someone else has used the invitation meanwhile.
+  const tenantId = invitationId
+    ? sql`(select ${invitations.tenantId} from ${invitations} where ${isUsed})`
+    : seat.tenantId;
+  const join = [
+    db.insert(members).values({ ...seat, tenantId, userId, createdAt: Date.now() }),
+    db.delete(invitations).where(isUsed),
+  ] as const;
   try {
-    const results = await db.batch([...inserts, join, ...also, read] as [BatchItem<"sqlite">]);
-    return (results.at(-1) as [Member])[0];
+    await db.batch(account ? [...account, ...join] : join);
   } catch (error) {
     await recheck?.();
     await refuseTakenEmail(db, email);
     throw error;
   }
+  return { userId, ...seat };
 }
 
 export async function hasOwner(db: Database): Promise<boolean> {
@@ -55,7 +61,7 @@ export async function enrolOwner(
   request: Request,
   form: AccountForm,
   secret: string,
-): Promise<Member> {
+): Promise<Membership> {
   const db = database(env);
   const refuseSecondOwner = async (): Promise<void> => {
     if (await hasOwner(db)) throw new Problem("UZ-ACCOUNT-002", "This deployment already has an owner.");
@@ -78,7 +84,7 @@ export async function enrolInvited(
   request: Request,
   form: AccountForm,
   token: string,
-): Promise<Member> {
+): Promise<Membership> {
   const db = database(env);
   if (form.password !== undefined) refusePasswords(env);
   const invitation = await openInvitation(db, token);
@@ -86,18 +92,11 @@ export async function enrolInvited(
   if (invitation.email !== null && invitation.email !== guest.email) {
     throw new Problem("UZ-ACCOUNT-003", `This invitation is for ${invitation.email}, not ${guest.email}.`);
   }
-  const isThisOne = eq(invitations.id, invitation.id);
-  // Null, which fails the whole batch, if someone else has used the invitation meanwhile.
-  const tenantId = sql`(select ${invitations.tenantId} from ${invitations} where ${isThisOne})`;
-  return enrol(
-    db,
-    guest,
-    { tenantId, role: invitation.role },
-    { also: [db.delete(invitations).where(isThisOne)], recheck: () => openInvitation(db, token) },
-  );
+  const seat = { tenantId: invitation.tenantId, role: invitation.role };
+  return enrol(db, guest, seat, { invitationId: invitation.id, recheck: () => openInvitation(db, token) });
 }
 
-export async function enrolWithNewTenant(env: Env, request: Request, form: AccountForm): Promise<Member> {
+export async function enrolWithNewTenant(env: Env, request: Request, form: AccountForm): Promise<Membership> {
   const db = database(env);
   if (!isSignUpOpen(env) || !(await hasOwner(db))) {
     throw new Problem("UZ-ACCOUNT-003", "Sign-up is closed on this deployment.", {

@@ -19,7 +19,7 @@ export interface Newcomer {
   userId: string;
   email: string;
   /** What creates their account, if they have none. It runs in one batch with their membership. */
-  inserts: BatchItem<"sqlite">[];
+  account?: readonly [user: BatchItem<"sqlite">, password: BatchItem<"sqlite">];
 }
 
 export function refusePasswords(env: Env): void {
@@ -56,15 +56,15 @@ export async function newcomerOf(
     if (!visitor)
       throw new Problem("UZ-REQ-001", "Give `email` and `password`, or sign in at the issuer first.");
     await refuseTakenEmail(db, visitor.email);
-    return { userId: visitor.userId, email: visitor.email, inserts: [] };
+    return { userId: visitor.userId, email: visitor.email };
   }
   await refuseTakenEmail(db, email);
   const { hashPassword } = await import("better-auth/crypto");
   const created = { createdAt: new Date(), updatedAt: new Date() };
   const method = { providerId: PASSWORD_PROVIDER, accountId: userId, password: await hashPassword(password) };
-  const inserts = [
+  const account = [
     db.insert(users).values({ id: userId, email, name: name ?? "", ...created }),
     db.insert(signInMethods).values({ id: uuidv7(), userId, ...method, ...created }),
-  ];
-  return { userId, email, inserts };
+  ] as const;
+  return { userId, email, account };
 }

@@ -8,7 +8,7 @@ import {
   tenantKeysOf,
 } from "../../accounts/tenant-keys.ts";
 import { Problem } from "../../errors/problem.ts";
-import { findZombie } from "../../fleet/zombies.ts";
+import { requireZombie } from "../../fleet/zombies.ts";
 import { database } from "../../platform/database.ts";
 import { type Route, route } from "../route.ts";
 import * as contract from "./contract.ts";
@@ -58,9 +58,8 @@ export const keyRoutes: Route[] = [
   }),
 
   route(contract.createAgentKey, async ({ env, principal, workspace, body }) => {
-    const db = database(env);
-    const zombie = await findZombie(db, workspace.id, body.zombie_id);
-    const { key, secret } = await addAgentKey(db, principal, {
+    const zombie = await requireZombie(env, workspace.id, body.zombie_id);
+    const { key, secret } = await addAgentKey(database(env), principal, {
       workspaceId: workspace.id,
       zombieId: zombie.id,
       name: body.name,

@@ -1,15 +1,14 @@
-import { and, eq, isNull } from "drizzle-orm";
 import type { z } from "zod";
-import { type Member, workspaces } from "../../accounts/tables.ts";
+import type { Membership } from "../../accounts/enrolment.ts";
 import { signToken } from "../../accounts/tokens.ts";
-import { database } from "../../platform/database.ts";
+import { listWorkspaces } from "../../fleet/workspaces.ts";
 import type { Env } from "../../platform/env.ts";
 import type { enrolled, shortLivedToken } from "./shapes.ts";
 
 export function tokenFor(
   env: Env,
   request: Request,
-  member: Pick<Member, "userId" | "tenantId" | "role">,
+  member: Membership,
 ): Promise<z.output<typeof shortLivedToken>> {
   return signToken(env, member, { origin: new URL(request.url).origin });
 }
@@ -18,14 +17,9 @@ export function tokenFor(
 export async function welcome(
   env: Env,
   request: Request,
-  member: Member,
+  member: Membership,
 ): Promise<z.output<typeof enrolled>> {
-  const oldest = await database(env)
-    .select({ id: workspaces.id })
-    .from(workspaces)
-    .where(and(eq(workspaces.tenantId, member.tenantId), isNull(workspaces.deletedAt)))
-    .orderBy(workspaces.createdAt)
-    .get();
+  const [oldest] = await listWorkspaces(env, member.tenantId);
   return {
     ...(await tokenFor(env, request, member)),
     user_id: member.userId,
