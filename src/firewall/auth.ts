@@ -1,7 +1,7 @@
 import { Problem } from "../errors/problem.ts";
 import type { OutboundRequest } from "./types.ts";
 
-const TOKEN_FIELDS = ["api_token", "api_key", "bot_token", "token"];
+export const TOKEN_FIELDS = ["api_token", "api_key", "bot_token", "token"];
 
 /** A credential's token, without the line break that pasting tends to add. Throws if it has none. */
 export function tokenOf(fields: Record<string, unknown>): string {

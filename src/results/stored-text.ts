@@ -1,0 +1,97 @@
+import { rows } from "../platform/sql.ts";
+
+/** A piece of a stored text, with the offset and the line at which it starts. */
+export interface Chunk {
+  start: number;
+  line: number;
+  text: string;
+}
+
+/** A stored text, read one chunk at a time. Offsets count UTF-16 units from 0, and lines count from 1. */
+export class StoredText {
+  readonly id: string;
+  readonly length: number;
+  readonly lines: number;
+  readonly #sql: SqlStorage;
+  readonly #eventSeq: number;
+  #lastRead: Chunk | undefined;
+
+  constructor(sql: SqlStorage, eventSeq: number, id: string) {
+    this.#sql = sql;
+    this.#eventSeq = eventSeq;
+    this.id = id;
+    const last = this.#chunkAt(Number.MAX_SAFE_INTEGER);
+    this.length = last.start + last.text.length;
+    this.lines = last.line + countLineBreaks(last.text.slice(0, -1));
+  }
+
+  /** The chunks from the one that holds `offset` to the last. */
+  *chunksFrom(offset: number): Generator<Chunk> {
+    for (let at = offset; at < this.length; ) {
+      const chunk = this.#chunkAt(at);
+      yield chunk;
+      at = chunk.start + chunk.text.length;
+    }
+  }
+
+  /** Either end moves back by one where it would split a character, so adjacent slices still join. */
+  slice(from: number, to: number): string {
+    let slice = "";
+    for (const { start, text } of this.chunksFrom(Math.max(0, from))) {
+      slice += text.slice(wholeCharacter(text, from - start), wholeCharacter(text, to - start));
+      if (start + text.length >= to) break;
+    }
+    return slice;
+  }
+
+  lineAt(offset: number): number {
+    const { start, line, text } = this.#chunkAt(offset);
+    return line + countLineBreaks(text.slice(0, offset - start));
+  }
+
+  offsetOf(line: number): number {
+    if (line <= 1) return 0;
+    const chunk = this.#lastChunkWith("line", line - 1);
+    return chunk.start + afterLineBreaks(chunk.text, line - chunk.line);
+  }
+
+  #chunkAt(offset: number): Chunk {
+    const known = this.#lastRead;
+    if (known && offset >= known.start && offset < known.start + known.text.length) return known;
+    this.#lastRead = this.#lastChunkWith("start", offset);
+    return this.#lastRead;
+  }
+
+  #lastChunkWith(column: "start" | "line", atMost: number): Chunk {
+    const [chunk] = rows<Chunk>(
+      this.#sql,
+      `SELECT start, line, text FROM result_chunks
+       WHERE event_seq = ? AND id = ? AND ${column} <= ? ORDER BY start DESC LIMIT 1`,
+      this.#eventSeq,
+      this.id,
+      atMost,
+    );
+    if (!chunk) throw new Error(`Result ${this.id} was erased while it was being read.`);
+    return chunk;
+  }
+}
+
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The offset just past the `count`th line break, or the text's length if it has fewer. */
+export function afterLineBreaks(text: string, count: number): number {
+  let offset = 0;
+  for (let seen = 0; seen < count && offset < text.length; seen++) {
+    offset = text.indexOf("\n", offset) + 1 || text.length;
+  }
+  return offset;
+}
+
+/** Moves `offset` off the second half of a surrogate pair, and up to 0. */
+export function wholeCharacter(text: string, offset: number): number {
+  return Math.max(0, /[\udc00-\udfff]/.test(text.charAt(offset)) ? offset - 1 : offset);
+}
