@@ -1,5 +1,6 @@
 import type { WebhookTrigger } from "../bundle/config.ts";
 import { isProblem, Problem } from "../errors/problem.ts";
+import { clip } from "../text/clip.ts";
 import { type Arrival, authenticate, explainRefusal, type Rejection } from "./authenticate.ts";
 import { readBody } from "./body.ts";
 import { enveloped, openEnvelope } from "./envelope.ts";
@@ -12,6 +13,7 @@ import { senderFor } from "./senders/index.ts";
 import { type Delivery, nameOf, type Sender } from "./senders/sender.ts";
 
 const MAX_MARKS = 16;
+const LONGEST_MARK = 256;
 
 export interface Verified {
   kind: "verified";
@@ -66,7 +68,7 @@ async function identify(
   requireHeaders(sender, delivery);
 
   const key = sender.dedupeKey?.(delivery, text) || textAt(body.payload, "event_id");
-  const marks = new Set(sender.marks?.(delivery).filter((mark) => mark !== undefined));
+  const marks = sender.marks?.(delivery).filter((mark) => mark !== undefined) ?? [];
   const headers = headersToKeep(sender, triggers, delivery.headers);
   return {
     kind: "verified",
@@ -75,7 +77,7 @@ async function identify(
     senderEventId: envelope?.eventId,
     dedupeKey: key && scopedKey(source, key),
     // The agent's own marker ends a GitHub body, whatever others the text above it holds.
-    marks: [...marks].slice(-MAX_MARKS),
+    marks: marks.slice(-MAX_MARKS).map((mark) => clip(mark, LONGEST_MARK)),
     text,
     compact: () => sender.compact?.(delivery, arrival.now) ?? delivery.payload,
     headers,

@@ -4,8 +4,8 @@ import { isContainer, listAt, textAt, valueAt } from "../fields.ts";
 const LONGEST_TEXT = 4000;
 const MOST_COMMITS = 20;
 
-/** Where an event happened, as opposed to what it is about. */
-const SURROUNDINGS = ["repository", "sender", "organization", "installation", "enterprise"];
+/** What has flat fields of its own, and what only says where an event happened. */
+const NOT_SUBJECTS = ["workflow_run", "repository", "sender", "organization", "installation", "enterprise"];
 
 /** The fields worth a model's tokens, on whichever object an event is about. */
 const USEFUL = `id number name login title body message description state status conclusion environment
@@ -17,7 +17,8 @@ const USEFUL = `id number name login title body message description state status
 export function compactGithub(event: string | undefined, payload: unknown, now: number): object {
   const run = valueAt(payload, "workflow_run");
   return {
-    ...(isContainer(run) ? flatRun(run) : subjectsOf(payload)),
+    ...subjectsOf(payload),
+    ...(isContainer(run) && flatRun(run)),
     event,
     action: textAt(payload, "action"),
     repo: textAt(payload, "repository", "full_name") ?? "",
@@ -45,7 +46,7 @@ function flatRun(run: Record<string, unknown>): object {
 function subjectsOf(payload: unknown): object {
   const commits = listAt(payload, "commits").slice(-MOST_COMMITS).map(summary);
   const subjects = Object.entries(isContainer(payload) ? payload : {})
-    .filter(([key, value]) => !SURROUNDINGS.includes(key) && !Array.isArray(value))
+    .filter(([key, value]) => !NOT_SUBJECTS.includes(key) && !Array.isArray(value))
     // A repository_dispatch or workflow_dispatch carries the user's own fields.
     .map(([key, value]) => [key, key === "client_payload" || key === "inputs" ? value : summary(value)]);
   return { ...Object.fromEntries(subjects), ...(commits.length > 0 && { commits }) };

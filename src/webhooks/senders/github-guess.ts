@@ -3,11 +3,11 @@ import { Problem } from "../../errors/problem.ts";
 /** Each event, with the top-level fields that give it away. The first that fits is taken. */
 const TELLTALES: [event: string, ...fields: string[]][] = [
   ["ping", "zen"],
+  ["workflow_job", "workflow_job"],
   ["deployment_status", "deployment_status"],
-  ["deployment", "deployment", "repository"],
+  ["deployment", "deployment"],
   ["deployment_review", "workflow_run", "since"],
   ["workflow_run", "workflow_run"],
-  ["workflow_job", "workflow_job"],
   ["check_run", "check_run"],
   ["check_suite", "check_suite"],
   ["issue_comment", "issue", "comment"],

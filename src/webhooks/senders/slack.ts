@@ -27,7 +27,7 @@ export const slack: Sender = {
   event,
   // A mention arrives as `message` and as `app_mention`, under two event ids.
   dedupeKey: ({ payload }) =>
-    messageOf(payload) ?? textAt(payload, "event_id") ?? textAt(payload, "trigger_id"),
+    messageKey(valueAt(payload, "event")) ?? textAt(payload, "event_id") ?? textAt(payload, "trigger_id"),
   handshake,
   marks,
 };
@@ -50,16 +50,25 @@ function handshake({ payload }: Delivery): Handshake | undefined {
   };
 }
 
-function messageOf(payload: unknown): string | undefined {
-  const event = valueAt(payload, "event");
+/** Slack reports an edit, and also the unfurling of a link, as a change with the message one level down. */
+function subjectOf(event: unknown): unknown {
+  return textAt(event, "subtype") === "message_changed" ? valueAt(event, "message") : event;
+}
+
+/** One version of one message: an edit makes a new version, and an unfurled link does not. */
+function messageKey(event: unknown): string | undefined {
   if (!["message", "app_mention"].includes(textAt(event, "type") ?? "")) return undefined;
-  return joined("message", textAt(event, "channel"), textAt(event, "ts"));
+  const message = subjectOf(event);
+  return joined(
+    textAt(event, "channel"),
+    textAt(message, "ts"),
+    textAt(message, "edited", "ts") ?? "original",
+  );
 }
 
 function marks({ payload }: Delivery): (string | undefined)[] {
   const event = valueAt(payload, "event");
-  // Slack reports the unfurling of a link as a change to the message, with its author one level down.
-  const made = textAt(event, "subtype") === "message_changed" ? valueAt(event, "message") : event;
+  const made = subjectOf(event);
   const user = textAt(made, "user");
   const app = textAt(made, "app_id") ?? textAt(made, "bot_profile", "app_id");
   const isOwnBot = listAt(payload, "authorizations").some(
