@@ -1,11 +1,11 @@
-import pRetry from "p-retry";
 import { version } from "../../package.json";
 import type { RequestFor, ResponseFor, Route } from "../../src/api/client-types.ts";
-import { CliError, usageError } from "../frame/errors.ts";
+import { hasCode, usageError } from "../frame/errors.ts";
+import { withSpinner } from "../output/spinner.ts";
+import { withRetries } from "./retry.ts";
 import { send } from "./transport.ts";
 
-const TRANSIENT_STATUSES = [408, 425, 429, 502, 503, 504];
-const LONGEST_RETRY_WAIT_MS = 10_000;
+type TokenSource = () => Promise<string | undefined>;
 
 interface Parts {
   params?: Record<string, string>;
@@ -20,11 +20,13 @@ interface Parts {
  */
 export class ApiClient {
   readonly url: string;
-  readonly #token: (() => Promise<string>) | undefined;
+  readonly #token: TokenSource | undefined;
+  readonly #renew: TokenSource | undefined;
 
-  constructor(url: string, token?: () => Promise<string>) {
+  constructor(url: string, token?: TokenSource, renew?: TokenSource) {
     this.url = url;
     this.#token = token;
+    this.#renew = renew;
   }
 
   /** The same platform, for the routes that take no token. */
@@ -36,26 +38,15 @@ export class ApiClient {
     const [method] = route.split(" ");
     const url = this.urlOf(route, request);
     const body = JSON.stringify((request as Parts).body);
-    const headers = {
-      ...(await this.headers()),
+    const own = {
       ...(body && { "content-type": "application/json" }),
       // Every try carries the same key, so the server acts once even when an answer is lost.
       ...(method !== "GET" && { "idempotency-key": crypto.randomUUID() }),
     };
-    const answer = pRetry(() => send(url, { method, headers }, body), {
-      retries: process.env.ZOMBIE_NO_RETRY === "1" ? 0 : 2,
-      minTimeout: 200,
-      randomize: true,
-      shouldRetry: async ({ error }) => {
-        const wait = isTransient(error) ? (error.details.retryAfterMs ?? 0) : Number.POSITIVE_INFINITY;
-        if (wait > LONGEST_RETRY_WAIT_MS) return false;
-        await new Promise((resolve) => setTimeout(resolve, wait));
-        return true;
-      },
-    });
-    if (!process.stderr.isTTY) return (await answer) as ResponseFor<R>;
-    const { withSpinner } = await import("../output/spinner.ts");
-    return (await withSpinner(`Waiting for ${url.host}`, answer)) as ResponseFor<R>;
+    const answer = this.withHeaders((headers) =>
+      withRetries(() => send(url, { method, headers: { ...headers, ...own } }, body)),
+    );
+    return withSpinner(`Waiting for ${url.host}`, answer) as Promise<ResponseFor<R>>;
   }
 
   urlOf<R extends Route>(route: R, request: RequestFor<R>): URL {
@@ -68,18 +59,23 @@ export class ApiClient {
     return url;
   }
 
-  async headers(): Promise<Record<string, string>> {
-    const token = await this.#token?.();
-    if (token !== undefined && !/^[!-~]+$/.test(token)) {
-      throw usageError("The token is empty, or has spaces or odd characters in it.", "Copy it again, whole.");
+  /** Runs a request with the caller's headers, and once more if the token was refused and can be renewed. */
+  async withHeaders<Result>(request: (headers: Record<string, string>) => Promise<Result>): Promise<Result> {
+    try {
+      return await request(headersFor(await this.#token?.()));
+    } catch (error) {
+      const renewed = hasCode(error, "UZ-AUTH-002", "UZ-AUTH-003") ? await this.#renew?.() : undefined;
+      if (renewed === undefined) throw error;
+      return request(headersFor(renewed));
     }
-    return { "user-agent": `zombiectl/${version}`, ...(token && { authorization: `Bearer ${token}` }) };
   }
 }
 
-export function isTransient(error: unknown): error is CliError {
-  if (!(error instanceof CliError)) return false;
-  return error.code === "UNREACHABLE" || TRANSIENT_STATUSES.includes(error.details.status ?? 0);
+function headersFor(token: string | undefined): Record<string, string> {
+  if (token !== undefined && !/^[!-~]+$/.test(token)) {
+    throw usageError("The token is empty, or has spaces or odd characters in it.", "Copy it again, whole.");
+  }
+  return { "user-agent": `zombiectl/${version}`, ...(token && { authorization: `Bearer ${token}` }) };
 }
 
 /** URLs fold these three away, so that `credential delete ..` would address the workspace itself. */

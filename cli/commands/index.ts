@@ -4,12 +4,50 @@ type Loader = () => Promise<{ default: Command | Group }>;
 
 /** Every command, under its heading in help. */
 export const COMMANDS: Record<string, Record<string, Loader>> = {
-  Agents: {
-    list: () => import("./list.ts"),
-  },
-  "This machine": {
+  Start: {
     dev: () => import("./dev.ts"),
     demo: () => import("./demo.ts"),
+    login: () => import("./login.ts"),
+    logout: () => import("./logout.ts"),
+  },
+  Write: {
+    init: () => import("./init.ts"),
+    validate: () => import("./validate.ts"),
+    credential: () => import("./credential.ts"),
+    install: () => import("./install.ts"),
+    up: () => import("./up.ts"),
+    zombie: () => import("./zombie.ts"),
+  },
+  Run: {
+    steer: () => import("./steer.ts"),
+    trigger: () => import("./trigger.ts"),
+    approval: () => import("./approval.ts"),
+    grant: () => import("./grant.ts"),
+    stop: () => import("./stop.ts"),
+    resume: () => import("./resume.ts"),
+    kill: () => import("./kill.ts"),
+    delete: () => import("./delete.ts"),
+  },
+  Watch: {
+    list: () => import("./list.ts"),
+    status: () => import("./status.ts"),
+    logs: () => import("./logs.ts"),
+    events: () => import("./events.ts"),
+    why: () => import("./why.ts"),
+    memory: () => import("./memory.ts"),
+  },
+  Account: {
+    auth: () => import("./auth.ts"),
+    workspace: () => import("./workspace.ts"),
+    member: () => import("./member.ts"),
+    key: () => import("./key.ts"),
+    agent: () => import("./agent.ts"),
+    billing: () => import("./billing.ts"),
+    tenant: () => import("./tenant.ts"),
+  },
+  Tools: {
+    doctor: () => import("./doctor.ts"),
+    completion: () => import("./completion.ts"),
   },
 };
 

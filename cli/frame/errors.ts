@@ -15,6 +15,8 @@ interface CliErrorOptions {
   requestId?: string;
   retryAfterMs?: number;
   issues?: LineIssue[];
+  /** Members to print beside `error` under --json. */
+  extra?: Record<string, unknown>;
 }
 
 /**

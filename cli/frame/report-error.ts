@@ -29,9 +29,9 @@ export function issueLines(mark: Text, { file, line, message, hint }: LineIssue)
 /** Shows a failure, and gives the exit code that goes with it. */
 export function reportError(thrown: unknown, json: boolean): number {
   const { code, message, details } = toCliError(thrown);
-  const { hint, issues, requestId, exitCode } = details;
+  const { hint, issues, requestId, exitCode, extra } = details;
   if (json) {
-    printJson({ error: { code, message, request_id: requestId ?? null, hint, errors: issues } });
+    printJson({ ...extra, error: { code, message, request_id: requestId ?? null, hint, errors: issues } });
   } else {
     const reference = [code, requestId].filter(Boolean).join(", ");
     printNote(

@@ -1,7 +1,8 @@
 import { ApiClient } from "../client/api.ts";
 import { parseApiUrl } from "../client/api-url.ts";
+import { savedLoginClient } from "../client/saved-login.ts";
 import { type Line, print, printJson } from "../output/print.ts";
-import { defaultApiUrl, savedLogin } from "../state/logins.ts";
+import { defaultApiUrl } from "../state/logins.ts";
 import { activeWorkspace } from "../state/workspaces.ts";
 import { CliError } from "./errors.ts";
 import type { GlobalFlags } from "./global-flags.ts";
@@ -18,11 +19,11 @@ export class Session {
   }
 
   get api(): ApiClient {
+    if (this.#api) return this.#api;
     const { ZOMBIE_API_URL, API_URL } = process.env;
-    this.#api ??= new ApiClient(
-      parseApiUrl(this.flags.api ?? (ZOMBIE_API_URL || API_URL || defaultApiUrl())),
-      () => this.#token(),
-    );
+    const url = parseApiUrl(this.flags.api ?? (ZOMBIE_API_URL || API_URL || defaultApiUrl()));
+    const given = this.givenToken;
+    this.#api = given ? new ApiClient(url, async () => given.token) : savedLoginClient(url);
     return this.#api;
   }
 
@@ -39,7 +40,7 @@ export class Session {
   }
 
   get canPrompt(): boolean {
-    return this.flags.input && (this.flags.tty === true || process.stdin.isTTY);
+    return this.flags.input && (this.flags.tty === true || process.stdin.isTTY === true);
   }
 
   /** The path parameters of the workspace to act in. */
@@ -65,13 +66,5 @@ export class Session {
   async show(data: unknown, describe: () => Line[] | Promise<Line[]>): Promise<void> {
     if (this.json) printJson(data);
     else print(...(await describe()));
-  }
-
-  async #token(): Promise<string> {
-    const token = this.givenToken?.token ?? savedLogin(this.api.url)?.token;
-    if (token !== undefined) return token;
-    throw new CliError("AUTH_REQUIRED", `You are not logged in to ${this.api.url}.`, {
-      hint: "Run `zombiectl login --api <url>`, or `zombiectl dev` for a platform on this machine.",
-    });
   }
 }

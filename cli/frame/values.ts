@@ -31,3 +31,23 @@ export function pageFlags(defaultLimit: number, maxLimit?: number) {
     cursor: { value: "cursor", description: "go on from an earlier page" },
   } as const satisfies Record<string, Flag>;
 }
+
+export const sinceFlag = {
+  value: "when",
+  description: "a duration such as 2h or 7d, or an RFC 3339 time",
+  default: "24h",
+} as const satisfies Flag;
+
+export const fromFlag = {
+  value: "path",
+  description: "the folder with SKILL.md and TRIGGER.md",
+  completes: "paths",
+} as const satisfies Flag;
+
+export const templateArgument = {
+  description: "a bundled sample, such as platform-ops",
+  optional: true,
+  completes: "templates",
+} as const satisfies Argument;
+
+export const descriptionFlag = { value: "text", description: "what it is for" } as const satisfies Flag;

@@ -35,3 +35,7 @@ export function warning(message: string): Text {
 export function next(step: string): Text {
   return [dim("Next: "), withCommands(step)];
 }
+
+export function nextPage(cursor: string | null): Line {
+  return cursor !== null && next(`the same command with \`--cursor ${cursor}\``);
+}

@@ -19,7 +19,12 @@ export async function columns(rows: Text[][]): Promise<Line[]> {
 }
 
 /** One row for each item, under the headings of `cells`. */
-export function table<Item>(items: Item[], cells: Record<string, (item: Item) => Text>): Promise<Line[]> {
+export async function table<Item>(
+  items: Item[],
+  whenEmpty: Line,
+  cells: Record<string, (item: Item) => Text>,
+): Promise<Line[]> {
+  if (items.length === 0) return [whenEmpty];
   const rows = items.map((item) => Object.values(cells).map((cell) => cell(item)));
   return columns([Object.keys(cells).map((heading) => dim(heading.toUpperCase())), ...rows]);
 }

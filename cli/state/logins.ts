@@ -41,15 +41,11 @@ export function saveLogin(apiUrl: string, login: Omit<Login, "saved_at">): Promi
 }
 
 /** Replaces or removes a login. `change` sees the latest one, and no other command runs between. */
-export function changeLogin(
-  apiUrl: string,
-  change: (current: Login | undefined) => Promise<Login | undefined>,
-): Promise<Login | undefined> {
-  return file.update(async ({ logins }) => {
-    const login = await change(logins[apiUrl]);
+export function changeLogin(apiUrl: string, change: (current?: Login) => Login | undefined): Promise<void> {
+  return file.update(({ logins }) => {
+    const login = change(logins[apiUrl]);
     if (login) logins[apiUrl] = login;
     else delete logins[apiUrl];
-    return login;
   });
 }
 

@@ -4,8 +4,8 @@ import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { CliError, hasCode } from "../frame/errors.ts";
 
-/** Longer than a token refresh can take, since one is made under the lock. */
-const LOCK_RETRIES = { retries: 600, minTimeout: 20, maxTimeout: 200, randomize: true };
+/** Outlasts the ten seconds after which the lock of a process that was killed goes stale. */
+const LOCK_RETRIES = { retries: 100, minTimeout: 20, maxTimeout: 200, randomize: true };
 
 export function stateDirectory(): string {
   return resolve(process.env.ZOMBIE_STATE_DIR || join(homedir(), ".config", "zombiectl"));
@@ -44,7 +44,7 @@ export class StateFile<State extends { version: number }> {
   }
 
   /** `change` edits the state in place. */
-  async update<Result>(change: (state: State) => Result | Promise<Result>): Promise<Result> {
+  async update<Result>(change: (state: State) => Result): Promise<Result> {
     const [{ default: lockfile }, { default: writeAtomically }] = await Promise.all([
       import("proper-lockfile"),
       import("write-file-atomic"),
@@ -53,7 +53,7 @@ export class StateFile<State extends { version: number }> {
     const release = await lockfile.lock(this.#path, { realpath: false, retries: LOCK_RETRIES });
     try {
       const state = this.read();
-      const result = await change(state);
+      const result = change(state);
       await writeAtomically(this.#path, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 });
       return result;
     } finally {

@@ -1,0 +1,39 @@
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { AgentConfig, BundleFiles } from "../../src/bundle/config.ts";
+import { CliError } from "../frame/errors.ts";
+import { readText } from "../input/read-text.ts";
+
+export interface Bundle {
+  files: BundleFiles;
+  config: AgentConfig;
+}
+
+/** Reads and checks the bundle in a folder, given the folder or a file in it. */
+export async function readBundle(path: string): Promise<Bundle> {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw noBundle(`There is no folder "${path}".`);
+  const folder = found.isDirectory() ? path : dirname(path);
+  const files = {
+    trigger: await readText(locate(folder, "TRIGGER.md")),
+    skill: await readText(locate(folder, "SKILL.md")),
+  };
+  const [{ parseBundle }, { catalog }] = await Promise.all([
+    import("../../src/bundle/parse.ts"),
+    import("../../src/catalog.ts"),
+  ]);
+  return { files, config: parseBundle(files, catalog) };
+}
+
+/** Letter case is ignored, so that a folder which works on macOS works on Linux too. */
+function locate(folder: string, name: string): string {
+  const matches = readdirSync(folder).filter((entry) => entry.toLowerCase() === name.toLowerCase());
+  if (matches.length > 1) throw noBundle(`"${folder}" has both ${matches.join(" and ")}.`);
+  if (matches[0] === undefined) throw noBundle(`There is no ${name} in "${folder}".`);
+  return join(folder, matches[0]);
+}
+
+function noBundle(message: string): CliError {
+  const hint = "Name a folder with one SKILL.md and one TRIGGER.md, or make one with `zombiectl init`.";
+  return new CliError("NO_BUNDLE", message, { hint, exitCode: 2 });
+}

@@ -1,0 +1,55 @@
+import type { ResponseFor } from "../../src/api/client-types.ts";
+import { CliError, hasCode } from "../frame/errors.ts";
+import { issueLines } from "../frame/report-error.ts";
+import type { Session } from "../frame/session.ts";
+import { done, next } from "../output/print.ts";
+import { bold, dim, yellow } from "../output/text.ts";
+import { inactiveWarning, wayBack, webhookLines } from "../views/agent.ts";
+import { type Bundle, readBundle } from "./read.ts";
+
+type Installed = ResponseFor<"POST /v1/workspaces/{workspace_id}/zombies">;
+
+/** Creates the bundle's agent, or updates the one that has its name. */
+export async function installBundle(session: Session, path: string): Promise<void> {
+  const bundle = await readBundle(path);
+  const request = { params: await session.workspace(), body: bodyOf(bundle) };
+  try {
+    const agent = await session.api.call("POST /v1/workspaces/{workspace_id}/zombies", request);
+    await report(session, "installed", agent);
+  } catch (error) {
+    if (!hasCode(error, "UZ-ZMB-006")) throw error;
+    await updateAgent(session, bundle.config.name, bundle).catch(explainKilled(bundle.config.name));
+  }
+}
+
+export async function updateAgent(session: Session, nameOrId: string, bundle: Bundle): Promise<void> {
+  const request = { params: await session.agent(nameOrId), body: bodyOf(bundle) };
+  const agent = await session.api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", request);
+  await report(session, "updated", agent);
+}
+
+function bodyOf({ files }: Bundle) {
+  return { trigger_markdown: files.trigger, source_markdown: files.skill };
+}
+
+/** A name that is taken, by an agent that cannot be changed, is a killed agent's. */
+function explainKilled(name: string): (error: CliError) => never {
+  return (error) => {
+    if (!hasCode(error, "UZ-ZMB-009", "UZ-ZMB-010")) throw error;
+    const details = { ...error.details, hint: wayBack(name, "killed") };
+    throw new CliError(error.code, `${name} was killed, and still holds its name.`, details);
+  };
+}
+
+function report(session: Session, status: "installed" | "updated", agent: Installed): Promise<void> {
+  const { name, zombie_id, warnings, webhooks } = agent;
+  const isNew = status === "installed";
+  return session.show({ ...agent, status, state: agent.status }, () => [
+    done(isNew ? "Installed " : "Updated ", bold(name), "  ", dim(zombie_id)),
+    ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
+    inactiveWarning(agent),
+    ...webhooks.flatMap(webhookLines),
+    isNew && "",
+    isNew && next(`talk to it with \`zombiectl steer ${name}\`.`),
+  ]);
+}

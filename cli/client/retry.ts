@@ -1,0 +1,26 @@
+import pRetry from "p-retry";
+import { CliError } from "../frame/errors.ts";
+
+const TRANSIENT_STATUSES = [408, 425, 429, 502, 503, 504];
+const LONGEST_WAIT_MS = 10_000;
+
+/** Three tries, heeding `Retry-After`. A longer wait than a person would sit through is reported instead. */
+export function withRetries<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  return pRetry(attempt, {
+    retries: process.env.ZOMBIE_NO_RETRY === "1" ? 0 : 2,
+    minTimeout: 200,
+    randomize: true,
+    async shouldRetry({ error }) {
+      if (!isTransient(error)) return false;
+      const { retryAfterMs = 0 } = error.details;
+      if (retryAfterMs > LONGEST_WAIT_MS) return false;
+      await new Promise((resolve) => setTimeout(resolve, retryAfterMs));
+      return true;
+    },
+  });
+}
+
+export function isTransient(error: unknown): error is CliError {
+  if (!(error instanceof CliError)) return false;
+  return error.code === "UNREACHABLE" || TRANSIENT_STATUSES.includes(error.details.status ?? 0);
+}

@@ -1,0 +1,88 @@
+import { command } from "../frame/command.ts";
+import { CliError } from "../frame/errors.ts";
+import { toCliError } from "../frame/report-error.ts";
+import type { Session } from "../frame/session.ts";
+import { duration } from "../output/format.ts";
+import { columns } from "../output/table.ts";
+import { green, red, withCommands } from "../output/text.ts";
+
+const CLOCK_TOLERANCE_MS = 60_000;
+
+interface Check {
+  /** A check that must pass for this one to mean anything. */
+  needs?: string;
+  /** Gives what it found, or throws what is wrong. */
+  run(session: Session): Promise<string>;
+}
+
+const CHECKS: Record<string, Check> = {
+  server_reachable: {
+    async run({ api }) {
+      const { service, commit } = await api.anonymous.call("GET /healthz", {});
+      return `${api.url} (${service} ${commit})`;
+    },
+  },
+  workspace_selected: {
+    run: async (session) => (await session.workspace()).workspace_id,
+  },
+  workspace_binding_valid: {
+    needs: "workspace_selected",
+    async run(session) {
+      const params = await session.workspace();
+      const { name } = await session.api.call("GET /v1/workspaces/{workspace_id}", { params });
+      return `your token opens ${name}`;
+    },
+  },
+  model_ready: {
+    needs: "server_reachable",
+    async run({ api }) {
+      const { provider, model, problem } = await api.call("GET /v1/tenants/me/provider", {});
+      if (problem) throw new CliError(problem.code, problem.message, { hint: problem.hint });
+      return `${provider} ${model}`;
+    },
+  },
+  clock_in_sync: {
+    needs: "server_reachable",
+    async run({ api }) {
+      const sentAt = Date.now();
+      const { time } = await api.anonymous.call("GET /healthz", {});
+      const skew = Math.max(0, sentAt - time, time - Date.now());
+      if (skew <= CLOCK_TOLERANCE_MS) return "within a minute of the server's";
+      throw new CliError("CLOCK", `This machine's clock is ${duration(skew)} off the server's.`, {
+        hint: "Turn on network time: tokens and signatures carry timestamps.",
+      });
+    },
+  },
+};
+
+export default command({
+  summary: "Check the connection, login, workspace, model and clock",
+  details: "It needs no login, and exits 1 unless every check passes.",
+  examples: ["zombiectl doctor", "zombiectl doctor --json | jq '.checks[] | select(.ok | not)'"],
+  async run(_, session) {
+    const checks: { name: string; ok: boolean; detail: string }[] = [];
+    for (const [name, check] of Object.entries(CHECKS)) {
+      const isMoot = checks.some((earlier) => earlier.name === check.needs && !earlier.ok);
+      const result = isMoot
+        ? { ok: false, detail: `not checked: it needs ${check.needs}` }
+        : await attempt(check, session);
+      checks.push({ name, ...result });
+    }
+    const ok = checks.every((check) => check.ok);
+    process.exitCode = ok ? 0 : 1;
+    await session.show({ ok, api_url: session.api.url, checks }, () =>
+      columns(
+        checks.map(({ name, ok, detail }) => [[ok ? green("✓") : red("✗"), " ", name], withCommands(detail)]),
+      ),
+    );
+  },
+});
+
+async function attempt(check: Check, session: Session): Promise<{ ok: boolean; detail: string }> {
+  try {
+    return { ok: true, detail: await check.run(session) };
+  } catch (error) {
+    const { message, details } = toCliError(error);
+    return { ok: false, detail: [message, details.hint].filter(Boolean).join(" ") };
+  }
+}

@@ -1,0 +1,36 @@
+import { fetchEvent, fetchEvents } from "../client/events.ts";
+import { command } from "../frame/command.ts";
+import { agentArgument, pageFlags, sinceFlag } from "../frame/values.ts";
+import { nextPage, print, printJson } from "../output/print.ts";
+import { withCommands } from "../output/text.ts";
+import { eventLines } from "../views/event.ts";
+
+export default command({
+  summary: "Show an agent's events with their tool calls and cost",
+  details: "--json prints one event a line. Long replies are excerpts, unless you name the event.",
+  arguments: { agent: agentArgument, event: { description: "one event's id", optional: true } },
+  flags: {
+    actor: { value: "glob", description: "only these actors: webhook:*, cron:*, steer:*, continuation:*" },
+    since: sinceFlag,
+    ...pageFlags(50, 200),
+  },
+  examples: [
+    "zombiectl events platform-ops --actor 'webhook:*' --since 2h",
+    "zombiectl events platform-ops --json | jq 'select(.error)'",
+  ],
+  async run({ agent, event: eventId, ...query }, session) {
+    const params = await session.agent(agent);
+    if (eventId !== undefined) {
+      const event = await fetchEvent(session.api, params, eventId);
+      return session.show(event, () => eventLines(event));
+    }
+    const { items, next_cursor } = await fetchEvents(session.api, params, query);
+    if (session.json) return items.forEach(printJson);
+    const advice = `Widen --since, or run \`zombiectl why ${agent}\`.`;
+    print(
+      items.length === 0 && withCommands(`No events match (--since ${query.since}). ${advice}`),
+      ...items.flatMap((event, index) => [index > 0 && "", ...eventLines(event)]),
+      nextPage(next_cursor),
+    );
+  },
+});

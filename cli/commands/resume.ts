@@ -1,0 +1,8 @@
+import { stateChange } from "./state-change.ts";
+
+export default stateChange({
+  verb: "resume",
+  to: "active",
+  summary: "Start a stopped or paused agent again",
+  details: "Events that were waiting run in order.",
+});

@@ -1,0 +1,76 @@
+import { type AgentDetail, type AgentSummary, fetchAgent, fetchAllAgents } from "../client/agents.ts";
+import { command } from "../frame/command.ts";
+import { agentArgument } from "../frame/values.ts";
+import { localTime, oneLine, state } from "../output/format.ts";
+import { type Line, warning } from "../output/print.ts";
+import { fields, table } from "../output/table.ts";
+import { bold } from "../output/text.ts";
+import { inactiveWarning, lastEvent, NO_AGENTS, spend, webhookLines } from "../views/agent.ts";
+
+export default command({
+  summary: "Show each agent's state, work and spend",
+  details: "With an agent, it also shows that agent's webhook URLs and schedules.",
+  arguments: { agent: { ...agentArgument, optional: true } },
+  examples: [
+    "zombiectl status",
+    "zombiectl status platform-ops",
+    "zombiectl status --json | jq '.[] | {name, state, budget}'",
+  ],
+  async run({ agent }, session) {
+    if (agent === undefined) {
+      const agents = await fetchAllAgents(session.api, await session.workspace());
+      return session.show(agents.map(asStatus), () => overview(agents));
+    }
+    const detail = await fetchAgent(session.api, await session.agent(agent));
+    await session.show([asStatus(detail)], () => closeUp(detail));
+  },
+});
+
+function asStatus(agent: AgentSummary) {
+  return { zombie_id: agent.id, state: agent.status, ...agent };
+}
+
+async function overview(agents: AgentSummary[]): Promise<Line[]> {
+  const rows = await table(agents, NO_AGENTS, {
+    name: (agent) => agent.name,
+    state: (agent) => state(agent.status),
+    events: (agent) => String(agent.events_processed),
+    waiting: (agent) => String(agent.backlog),
+    "24 hours": ({ budget }) => spend(budget.daily_used_dollars, budget.daily_dollars),
+    month: ({ budget }) => spend(budget.monthly_used_dollars, budget.monthly_dollars),
+    "last event": lastEvent,
+  });
+  return [...rows, ...agents.map(failureWarning)];
+}
+
+async function closeUp(agent: AgentDetail): Promise<Line[]> {
+  const { budget, schedules } = agent;
+  const facts = await fields({
+    Name: bold(agent.name),
+    Id: agent.id,
+    State: state(agent.status),
+    Events: `${agent.events_processed} processed, ${agent.backlog} waiting`,
+    "Last event": lastEvent(agent),
+    "24 hours": spend(budget.daily_used_dollars, budget.daily_dollars),
+    Month: spend(budget.monthly_used_dollars, budget.monthly_dollars),
+  });
+  const timetable = await table(schedules, undefined, {
+    schedule: ({ schedule }) => schedule,
+    zone: ({ timezone }) => timezone,
+    next: ({ next_at }) => (next_at === null ? "never" : localTime(next_at)),
+    message: ({ message }) => oneLine(message, 50),
+  });
+  return [
+    ...facts,
+    inactiveWarning(agent),
+    failureWarning(agent),
+    ...agent.webhooks.flatMap(webhookLines),
+    schedules.length > 0 && "",
+    ...timetable,
+  ];
+}
+
+function failureWarning({ name, last_event }: AgentSummary): Line {
+  const error = last_event?.error;
+  return error && warning(`${name}: ${oneLine(error.message, 120)} Run \`zombiectl why ${name}\`.`);
+}

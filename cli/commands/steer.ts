@@ -1,0 +1,57 @@
+import { type AgentPath, fetchAgent } from "../client/agents.ts";
+import { notRunning } from "../client/stream.ts";
+import { command } from "../frame/command.ts";
+import { usageError } from "../frame/errors.ts";
+import { reportError } from "../frame/report-error.ts";
+import type { Session } from "../frame/session.ts";
+import { agentArgument } from "../frame/values.ts";
+import { promptedLines } from "../input/prompts.ts";
+import { readText } from "../input/read-text.ts";
+import { printJson, printNote } from "../output/print.ts";
+import { cyan, dim } from "../output/text.ts";
+import { inactiveWarning } from "../views/agent.ts";
+import { runResult, watchRun } from "../views/watch-run.ts";
+
+export default command({
+  summary: "Send an agent a message, and stream its reply",
+  details:
+    "Without a message, a terminal opens a conversation: Ctrl-D ends it. Piped input is one message, or with " +
+    "--tty one a line. The reply goes to stdout and tool calls to stderr. Ctrl-C stops watching, not the run.",
+  arguments: { agent: agentArgument, message: { description: "what to tell it", optional: true } },
+  examples: [
+    'zombiectl steer platform-ops "morning check: anything red?"',
+    "zombiectl steer platform-ops",
+    "printf 'check the deploy\\ncheck memory\\n' | zombiectl steer platform-ops --tty",
+  ],
+  async run({ agent, message }, session) {
+    const params = await session.agent(agent);
+    if (message === undefined && (session.flags.tty || session.canPrompt)) return converse(session, params);
+    const text = (message ?? (process.stdin.isTTY ? "" : await readText("-"))).trim();
+    if (text === "")
+      throw usageError("There is no message.", `Run \`zombiectl steer ${agent} "<message>"\`.`);
+    process.exitCode = await takeTurn(session, params, text);
+  },
+});
+
+async function converse(session: Session, params: AgentPath): Promise<void> {
+  const agent = await fetchAgent(session.api, params);
+  const isTerminal = process.stdin.isTTY;
+  if (isTerminal) printNote(dim(`Talking to ${agent.name}. Ctrl-D ends it.`), inactiveWarning(agent));
+  for await (const line of promptedLines(cyan(`${agent.name}> `))) {
+    if (line === "") continue;
+    const exitCode = await takeTurn(session, params, line).catch((error) => reportError(error, session.json));
+    // A person has seen the failure; a script has only the exit code.
+    if (!isTerminal) process.exitCode ||= exitCode;
+  }
+}
+
+async function takeTurn(session: Session, params: AgentPath, message: string): Promise<number> {
+  const { event_id, zombie_status } = await session.api.call(
+    "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/messages",
+    { params, body: { message } },
+  );
+  if (zombie_status !== "active") throw notRunning(params, zombie_status, event_id);
+  const event = await watchRun(session, params, event_id);
+  if (session.json) printJson(runResult(event));
+  return event.status === "processed" ? 0 : 1;
+}

@@ -1,0 +1,27 @@
+import { createReadStream } from "node:fs";
+import { CliError, hasCode, usageError } from "../frame/errors.ts";
+
+/** The API takes no more in one request. */
+const MAX_BYTES = 2 * 1024 * 1024;
+
+/** The text of a file, or of standard input when `path` is `-`. */
+export async function readText(path: string): Promise<string> {
+  const name = path === "-" ? "Standard input" : path;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+      size += chunk.length;
+      if (size > MAX_BYTES) throw new CliError("TOO_LARGE", `${name} is over 2 MiB.`, { hint: "Send less." });
+      chunks.push(chunk);
+    }
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "EISDIR"))
+      throw usageError(`There is no file "${path}".`, "Check the path.");
+    if (hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA")) {
+      throw usageError(`${name} is not UTF-8 text.`, "Save it with the encoding UTF-8.");
+    }
+    throw error;
+  }
+}

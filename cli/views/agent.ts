@@ -1,0 +1,52 @@
+import { formatDollars, toNanos } from "../../src/billing/money.ts";
+import type { ZombieStatus } from "../../src/history/shapes.ts";
+import type { AgentDetail, AgentSummary } from "../client/agents.ts";
+import { indented, relativeTime, state } from "../output/format.ts";
+import { type Line, warning } from "../output/print.ts";
+import { bold, cyan, red, type Text, withCommands } from "../output/text.ts";
+
+export const NO_AGENTS = withCommands("No agents here yet. Start from a sample with `zombiectl init`.");
+
+/** How to get an agent that is not active working again. */
+export function wayBack(name: string, status: ZombieStatus): string {
+  return status === "killed"
+    ? `Run \`zombiectl delete ${name}\`, then install it again.`
+    : `Run \`zombiectl resume ${name}\`.`;
+}
+
+export function inactiveWarning({ name, status }: Pick<AgentSummary, "name" | "status">): Line {
+  return status !== "active" && warning(`${name} is ${status}, and runs nothing. ${wayBack(name, status)}`);
+}
+
+export function spend(usedDollars: number, capDollars: number | null): Text {
+  const used = formatDollars(toNanos(usedDollars));
+  if (capDollars === null) return used;
+  const text = `${used} of ${formatDollars(toNanos(capDollars))}`;
+  return usedDollars >= capDollars * 0.9 ? red(text) : text;
+}
+
+export function lastEvent({ last_event }: AgentSummary): Text {
+  return last_event ? [state(last_event.status), " ", relativeTime(last_event.at)] : "none";
+}
+
+export function storeSecretStep(credential: string): string {
+  return (
+    `Store it as "webhook_secret" with \`zombiectl credential add ${credential} --data=@-\`; ` +
+    "if that credential exists, add --force and give its other fields again."
+  );
+}
+
+export function webhookLines({
+  source,
+  url,
+  credential,
+  has_secret,
+  setup,
+}: AgentDetail["webhooks"][number]): Line[] {
+  return [
+    "",
+    [bold(`Webhook for ${source}`), "  ", cyan(url)],
+    withCommands(indented(setup)),
+    !has_secret && warning(`Deliveries are rejected until there is a secret. ${storeSecretStep(credential)}`),
+  ];
+}

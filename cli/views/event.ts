@@ -1,0 +1,76 @@
+import { formatDollars } from "../../src/billing/money.ts";
+import type { EventRow, ToolStep } from "../../src/history/shapes.ts";
+import { duration, indented, localTime, oneLine, plural, state } from "../output/format.ts";
+import type { Line } from "../output/print.ts";
+import { bold, dim, green, red, type Text, withCommands, yellow } from "../output/text.ts";
+
+const ARGUMENTS_WIDTH = 80;
+const REPLY_WIDTH = 110;
+
+const STEP_MARKS: Record<ToolStep["status"], Text> = {
+  ok: green("✓"),
+  error: red("✗"),
+  denied: red("✗"),
+  unknown: yellow("?"),
+  pending: yellow("…"),
+};
+
+/** An event with its whole trail and reply, or in brief: only the calls that went wrong, and one line of reply. */
+export function eventLines(event: EventRow, { brief = false } = {}): Line[] {
+  const steps = event.trail.filter((step) => !brief || step.status !== "ok");
+  const reply = event.response_text;
+  return [
+    [eventTitle(event), "  ", outcome(event)],
+    ...steps.flatMap(stepLines),
+    reply ? indented(brief ? oneLine(reply, REPLY_WIDTH) : reply) : undefined,
+    ...causeLines(event),
+  ];
+}
+
+export function eventTitle({ created_at, actor, event_name, event_id }: EventRow): Text {
+  const name = event_name ? ` ${oneLine(event_name, 64)}` : "";
+  return [dim(localTime(created_at)), "  ", bold(actor), name, "  ", dim(event_id)];
+}
+
+export function outcome({ status, count, tokens, cost_nanos, wall_ms }: EventRow): Text {
+  const figures = [
+    wall_ms && duration(wall_ms),
+    tokens && plural(tokens, "token"),
+    cost_nanos && formatDollars(cost_nanos),
+  ].filter(Boolean);
+  return [
+    state(status),
+    count ? ` ×${count}` : "",
+    figures.length > 0 ? dim(`  ${figures.join(" · ")}`) : "",
+  ];
+}
+
+export function stepLines(step: Pick<ToolStep, "name" | "arguments" | "status" | "ms" | "error">): Line[] {
+  const { name, status, ms, error } = step;
+  const given = oneLine(JSON.stringify(step.arguments ?? {}), ARGUMENTS_WIDTH);
+  return [
+    ["  ", STEP_MARKS[status], " ", oneLine(name, 80), " ", dim(`${given} ${duration(ms)}`)],
+    ...explanationLines({ code: error?.code, cause: error?.message, next_step: error?.hint }, "    "),
+  ];
+}
+
+interface Explanation {
+  code?: string;
+  cause?: string;
+  next_step?: string;
+}
+
+export function explanationOf({ error, cause, next_step }: EventRow): Explanation {
+  return { code: error?.code, cause: cause ?? error?.message, next_step: next_step ?? error?.hint };
+}
+
+export function causeLines(event: EventRow): Line[] {
+  return explanationLines(explanationOf(event));
+}
+
+export function explanationLines({ code, cause, next_step }: Explanation, margin = "  "): Line[] {
+  return [
+    cause ? [withCommands(indented(cause, margin)), code ? dim(` (${code})`) : ""] : undefined,
+    next_step ? [margin, dim("next: "), withCommands(next_step)] : undefined,
+  ];
+}
