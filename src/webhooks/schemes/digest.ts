@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 
+const MAX_HEADER_ITEMS = 16;
 const MAX_CACHED_KEYS = 1000;
 const keys = new Map<string, CryptoKey>();
 
@@ -38,7 +39,7 @@ export async function isSigned(signed: Signed, offered: string[]): Promise<boole
 /** What follows `prefix` in each item of a header's list. */
 export function itemsAfter(prefix: string, list: string, separator: string): string[] {
   return list
-    .split(separator)
+    .split(separator, MAX_HEADER_ITEMS)
     .map((item) => item.trim())
     .filter((item) => item.startsWith(prefix))
     .map((item) => item.slice(prefix.length));

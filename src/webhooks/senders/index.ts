@@ -41,6 +41,7 @@ export function senderFor({ source, signature }: Pick<WebhookTrigger, "source" |
   const timestampHeader = signature.timestampHeader?.toLowerCase();
 
   if (signature.scheme === "token") {
+    if (sender === gitlab && !header) return sender; // Its own scheme is a token already.
     const scheme = tokenScheme(header, signature.prefix);
     const place = header ? `in the header \`${header}\`` : "as a bearer token";
     return { ...sender, scheme, setup: `POST JSON to the URL, with \`webhook_secret\` ${place}.` };
@@ -48,7 +49,7 @@ export function senderFor({ source, signature }: Pick<WebhookTrigger, "source" |
 
   const asked = { ...signature, header, timestampHeader };
   if (spellsOut(asked, sender)) return sender;
-  // Many services sign as a known sender does, under that sender's header.
+  // Many services sign as a known sender does, under its header. GitLab's holds no signature.
   const lookalike = header && senders.find((other) => other !== gitlab && spellsOut(asked, other));
   if (lookalike) {
     const setup = "Add the URL at the sender, then store the secret that it signs with as `webhook_secret`.";

@@ -232,6 +232,11 @@ describe("a trigger's `signature`", () => {
     expect(await outcome(token(signature), headers)).toBe(expected);
   });
 
+  it("as a token on gitlab, means GitLab's own header", async () => {
+    const to = trigger("gitlab", { signature: { scheme: "token" } });
+    expect(await outcome(to, { "x-gitlab-token": SECRET })).toBe("verified");
+  });
+
   it("leaves a known sender its event names and dedupe key", async () => {
     const to = trigger("jira", { signature: { scheme: "token" } });
     const headers = { authorization: `Bearer ${SECRET}`, "x-atlassian-webhook-identifier": "9" };
