@@ -1,0 +1,121 @@
+import type { AgentConfig } from "./config.ts";
+import { checkToolCredential, stored } from "./credentials.ts";
+import { suggest } from "./diagnostics.ts";
+import { type Entry, type Located, valuesOf } from "./entry.ts";
+import type { Runtime } from "./layout.ts";
+import { readMcpServers } from "./mcp.ts";
+import { overlap, readAllowedHosts } from "./network.ts";
+import type { Catalog, CatalogSkill, Surroundings } from "./surroundings.ts";
+import { credentialName, word } from "./values.ts";
+
+/** What an agent can call, with which secrets, and where. */
+type Abilities = Pick<AgentConfig, "tools" | "skills" | "credentials" | "allowedHosts" | "mcp">;
+
+const MAX_NAMES = 64;
+
+/** Tools that bundles written for a sandbox with a disk may name, and what serves instead. */
+const UNSUPPORTED: [pattern: RegExp, instead: string][] = [
+  [
+    /^shell$/,
+    "There is no shell. Call the service's API with http_request, or run commands through an MCP server.",
+  ],
+  [/^file_/, "There is no disk. Use the skill git for a repository's files, and memory_store for notes."],
+  [/^(browser.*|screenshot|image)$/, "There is no browser or image tool. Use web_fetch to read a page."],
+  [/^web_search$/, "Call a search API with http_request, or read known pages with web_fetch."],
+  [/^schedule$/, "Use cron_add, or a trigger of type cron."],
+  [/^spawn$/, "Use delegate, or hand over to another agent with `chain`."],
+  [/^(message|pushover)$/, "Use the skill slack or agentmail, or call the service with http_request."],
+];
+
+export function readAbilities(runtime: Runtime, surroundings: Surroundings): Abilities {
+  const { catalog, workspace } = surroundings;
+  const allowedHosts = readAllowedHosts(runtime.network);
+  const mcp = readMcpServers(runtime.mcp, allowedHosts, surroundings);
+  const listed = runtime.credentials.list(credentialName(), MAX_NAMES);
+  if (workspace) for (const name of listed) checkToolCredential(name, workspace);
+  const credentials = [
+    ...new Set([...valuesOf(listed), ...mcp.flatMap((server) => server.credential ?? [])]),
+  ];
+
+  const tools = readNames(runtime.tools, "tool", catalog);
+  const named = readNames(runtime.skills, "skill", catalog);
+  const reach = { credentials: valuesOf(listed), allowedHosts, mcp };
+  const isImplicit = !runtime.tools.isPresent && !runtime.skills.isPresent;
+  const skills = isImplicit ? impliedSkills(reach, surroundings) : valuesOf(named);
+
+  for (const skill of catalog.skills.filter(({ name }) => skills.includes(name))) {
+    const entry = named.find(({ value }) => value === skill.name)?.entry ?? runtime.credentials;
+    warnIfUnusable(skill, entry, reach, surroundings);
+  }
+  return { tools: valuesOf(tools), skills, credentials, allowedHosts, mcp };
+}
+
+function readNames(list: Entry, kind: "tool" | "skill", catalog: Catalog): Located[] {
+  const tools = catalog.tools.map(({ name }) => name);
+  const skills = catalog.skills.map(({ name }) => name);
+  const known = kind === "tool" ? tools : skills;
+
+  return list
+    .list(word(`Write a list, as in [${known.slice(0, 2).join(", ")}].`), MAX_NAMES)
+    .filter(({ value, entry }) => {
+      if (known.includes(value)) return true;
+      const [owner = value] = value.split(".");
+      const instead = UNSUPPORTED.find(([pattern]) => pattern.test(value))?.[1];
+      if (instead) entry.error(`The tool ${value} is not supported.`, instead);
+      else if (skills.includes(owner))
+        entry.error(`${value} is not a ${kind}.`, `List ${owner} under \`skills\`.`);
+      else if (tools.includes(value)) entry.error(`${value} is not a ${kind}.`, "List it under `tools`.");
+      else entry.error(`Unknown ${kind} "${value}".`, suggest(value, known));
+      return false;
+    });
+}
+
+type Reach = Pick<Abilities, "credentials" | "allowedHosts" | "mcp">;
+
+/** Those named after the skill's service, or else those bound to its hosts. */
+function credentialsFor(
+  skill: CatalogSkill,
+  { credentials }: Reach,
+  { catalog, workspace }: Surroundings,
+): string[] {
+  const named = credentials.filter(
+    (name) => skill.service && catalog.serviceOfCredential(name) === skill.service,
+  );
+  if (named.length > 0) return named;
+  return credentials.filter((name) => overlap(skill.hosts, stored(name, workspace)?.hosts ?? []));
+}
+
+/** Where a skill's calls go: its credential may point it at a self-hosted service. */
+function hostsOf(skill: CatalogSkill, reach: Reach, surroundings: Surroundings): readonly string[] {
+  const bound = credentialsFor(skill, reach, surroundings).flatMap(
+    (name) => stored(name, surroundings.workspace)?.hosts ?? [],
+  );
+  return bound.length > 0 ? bound : skill.hosts;
+}
+
+function impliedSkills(reach: Reach, surroundings: Surroundings): string[] {
+  const { catalog } = surroundings;
+  const served = [
+    ...catalog.skills.flatMap((skill) => hostsOf(skill, reach, surroundings)),
+    ...reach.mcp.map(({ url }) => new URL(url).host),
+  ];
+  // Raw HTTP is the widest ability, so it is implied only by a host that nothing else can reach.
+  const needsRawHttp = reach.allowedHosts.some((host) => !overlap([host], served));
+  const isImplied = (skill: CatalogSkill) =>
+    skill.service
+      ? credentialsFor(skill, reach, surroundings).length > 0 || overlap(skill.hosts, reach.allowedHosts)
+      : needsRawHttp;
+  return catalog.skills.filter(isImplied).map(({ name }) => name);
+}
+
+function warnIfUnusable(skill: CatalogSkill, entry: Entry, reach: Reach, surroundings: Surroundings): void {
+  const hosts = hostsOf(skill, reach, surroundings);
+  if (hosts.length > 0 ? !overlap(hosts, reach.allowedHosts) : reach.allowedHosts.length === 0) {
+    const hint = `Add ${hosts[0] ?? "its host"} under network.allow.`;
+    entry.warn(`The skill ${skill.name} cannot reach its service.`, hint);
+  }
+  if (skill.service && credentialsFor(skill, reach, surroundings).length === 0) {
+    const hint = `List one named ${skill.service} under \`credentials\`.`;
+    entry.warn(`The skill ${skill.name} has no credential.`, hint);
+  }
+}

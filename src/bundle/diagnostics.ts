@@ -1,0 +1,43 @@
+import { Problem } from "../errors/problem.ts";
+import { clip } from "../text/clip.ts";
+import { nearest } from "../text/nearest.ts";
+
+const MAX_REPORTED = 100;
+const LONGEST_QUOTE = 80;
+
+export interface Diagnostic {
+  file: "SKILL.md" | "TRIGGER.md";
+  line: number;
+  message: string;
+  hint: string;
+}
+
+export interface Findings {
+  errors: Diagnostic[];
+  warnings: Diagnostic[];
+}
+
+/** The author's text, fit for a one-line message. */
+export function quote(text: string): string {
+  return JSON.stringify(clip(text, LONGEST_QUOTE));
+}
+
+/** A hint for a name that is not among the known ones. */
+export function suggest(typed: string, known: readonly string[], otherwise?: string): string {
+  const meant = nearest(clip(typed, LONGEST_QUOTE), known);
+  return meant ? `Did you mean "${meant}"?` : (otherwise ?? `Use one of: ${known.join(", ")}.`);
+}
+
+export function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
+  return diagnostics
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .slice(0, MAX_REPORTED);
+}
+
+export function rejection(code: "UZ-ZMB-008" | "UZ-ZMB-011", all: Diagnostic[]): Problem {
+  const errors = inOrder(all);
+  const count = all.length === 1 ? "1 error" : `${all.length} errors`;
+  const shown = errors.length < all.length ? `; the first ${errors.length} are` : "";
+  const lines = errors.map(({ file, line, message, hint }) => `${file}:${line}: ${message} ${hint}`);
+  return new Problem(code, [`The bundle has ${count}${shown}:`, ...lines].join("\n"), { extra: { errors } });
+}

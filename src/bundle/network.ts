@@ -1,0 +1,35 @@
+import { canonicalHost, hostMatches, isPublicHost } from "../firewall/hosts.ts";
+import { quote } from "./diagnostics.ts";
+import type { Entry } from "./entry.ts";
+import { text } from "./values.ts";
+
+const MAX_HOSTS = 100;
+const HINT = "Write a public host name, such as api.github.com or *.example.com.";
+/** Under these, as under `com`, anyone can register a name. */
+const COUNTRY_REGISTRY = /^(?:ac|co|com|edu|gov|ne|net|or|org)\.[a-z]{2}(?::\d+)?$/;
+
+export function readAllowedHosts(network: Entry): string[] {
+  const listed = network.fields(["allow"]).allow.list(text(260, HINT), MAX_HOSTS);
+  return [...new Set(listed.flatMap(({ value, entry }) => readPattern(value, entry) ?? []))];
+}
+
+function readPattern(pattern: string, entry: Entry): string | undefined {
+  const wildcard = pattern.startsWith("*.") ? "*." : "";
+  const host = canonicalHost(pattern.slice(wildcard.length));
+  if (host === undefined) {
+    const meant = URL.parse(pattern.includes("://") ? pattern : `https://${pattern}`)?.host;
+    const hint = meant && isPublicHost(meant) ? `Write only the host: ${meant}` : HINT;
+    return entry.error(`${quote(pattern)} is not a host name.`, hint);
+  }
+  if (pattern === "*" || (wildcard && (!host.includes(".") || COUNTRY_REGISTRY.test(host)))) {
+    return entry.error(`${quote(pattern)} would allow hosts that anyone can own.`, HINT);
+  }
+  if (host.includes("*")) return entry.error(`In ${quote(pattern)}, * is not the whole first label.`, HINT);
+  if (!isPublicHost(host)) return entry.error(`${quote(pattern)} is an address or a local name.`, HINT);
+  return wildcard + host;
+}
+
+/** Whether some host fits a pattern of each list. */
+export function overlap(some: readonly string[], others: readonly string[]): boolean {
+  return some.some((one) => others.some((other) => hostMatches(one, other) || hostMatches(other, one)));
+}

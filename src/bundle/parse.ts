@@ -1,0 +1,72 @@
+import { readAbilities } from "./abilities.ts";
+import { callsOf, readLimits } from "./calls.ts";
+import { readChain } from "./chain.ts";
+import type { AgentConfig, BundleFiles } from "./config.ts";
+import { type Diagnostic, type Findings, inOrder, rejection } from "./diagnostics.ts";
+import { readFile } from "./frontmatter.ts";
+import { readGates } from "./gates.ts";
+import { readLayout, warnOfKeysInBody } from "./layout.ts";
+import { readSettings } from "./settings.ts";
+import { readSkillFile } from "./skill-file.ts";
+import type { Catalog, Surroundings, WorkspaceFacts } from "./surroundings.ts";
+import { readTriggers } from "./triggers.ts";
+import { agentName } from "./values.ts";
+
+/**
+ * Turns SKILL.md and TRIGGER.md into an agent's config. With `workspace`, it also checks credentials and chains.
+ * Throws UZ-ZMB-008, or UZ-ZMB-011 when the names differ, with every error in `extra.errors`.
+ */
+export function parseBundle(
+  files: BundleFiles,
+  catalog: Catalog,
+  workspace?: WorkspaceFacts,
+): { config: AgentConfig; warnings: Diagnostic[] } {
+  const findings: Findings = { errors: [], warnings: [] };
+  const { name, instructions } = readSkillFile(files.skill, findings);
+  const config = readTriggerFile(files.trigger, findings, { catalog, workspace });
+
+  if (name && config?.name && name.value !== config.name) {
+    const message = `The name is "${name.value}" here, but "${config.name}" in TRIGGER.md.`;
+    name.entry.error(message, "Give both files the same name.");
+    throw rejection("UZ-ZMB-011", findings.errors);
+  }
+  if (!config || findings.errors.length > 0) throw rejection("UZ-ZMB-008", findings.errors);
+  return { config: { ...config, instructions }, warnings: inOrder(findings.warnings) };
+}
+
+/** Where `findings` has gained errors, the result is incomplete. */
+function readTriggerFile(
+  markdown: string,
+  findings: Findings,
+  surroundings: Surroundings,
+): Omit<AgentConfig, "instructions"> | undefined {
+  const file = readFile("TRIGGER.md", markdown, findings);
+  if (!file) return undefined;
+  const { root, body, bodyLine } = file;
+  if (root.isEmpty) {
+    const hint =
+      "Start the file with a line of ---, then name, triggers and budget, then another line of ---.";
+    return root.error("There is no frontmatter.", hint);
+  }
+  warnOfKeysInBody(root, body, bodyLine);
+
+  const layout = readLayout(root);
+  const { runtime } = layout;
+  const name = layout.name.need(agentName()) ?? "";
+  const declared = readTriggers(runtime, surroundings);
+  const triggers = declared.map(({ trigger }) => trigger);
+  const abilities = readAbilities(runtime, surroundings);
+  const calls = callsOf(abilities, surroundings.catalog);
+  return {
+    name,
+    description: body.trim(),
+    triggers,
+    ...abilities,
+    ...readSettings(runtime, surroundings.workspace),
+    gates: readGates(runtime.gates, calls, triggers),
+    limits: readLimits(runtime.limits, calls),
+    chain: readChain(runtime.chain, name, surroundings.workspace),
+    authoredTriggers: findings.errors.length > 0 ? [] : declared.map(({ entry }) => entry.authored()),
+    lines: Object.fromEntries(root.source.lines),
+  };
+}

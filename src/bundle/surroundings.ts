@@ -1,0 +1,44 @@
+/** A tool, or one operation of a skill. */
+export interface Callable {
+  /** `calculator`, `slack.post_message`. */
+  name: string;
+  /** Undefined when they are not known in advance. */
+  argumentNames?: readonly string[];
+  /** For a tool that sends raw HTTP: the methods that it can use. */
+  methods?: readonly string[];
+}
+
+export interface CatalogSkill {
+  name: string;
+  /** The service whose credential it uses. Undefined for the skill that sends raw HTTP. */
+  service?: string;
+  hosts: readonly string[];
+  operations: readonly Callable[];
+}
+
+/** What the platform offers. */
+export interface Catalog {
+  tools: readonly Callable[];
+  skills: readonly CatalogSkill[];
+  senders: readonly string[];
+  serviceOfCredential(name: string): string | undefined;
+}
+
+export interface StoredCredential {
+  name: string;
+  hosts: readonly string[];
+  fields: readonly string[];
+  isProvider: boolean;
+}
+
+/** What only the server knows. */
+export interface WorkspaceFacts {
+  credentials: readonly StoredCredential[];
+  /** Each installed agent's `chain`, by its name. */
+  chains: Record<string, readonly string[]>;
+}
+
+export interface Surroundings {
+  catalog: Catalog;
+  workspace: WorkspaceFacts | undefined;
+}

@@ -1,0 +1,72 @@
+import { checkSchedule } from "../schedules/slots.ts";
+import type { CronTrigger, Trigger } from "./config.ts";
+import { quote } from "./diagnostics.ts";
+import { type Entry, either } from "./entry.ts";
+import type { Runtime } from "./layout.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { oneOf, text } from "./values.ts";
+import { readWebhook, WEBHOOK_KEYS } from "./webhook.ts";
+
+const MAX_TRIGGERS = 8;
+const CRON_KEYS = ["schedule", "timezone", "message"] as const;
+const KEYS_OF_TYPE = { webhook: WEBHOOK_KEYS, cron: CRON_KEYS, api: [], chat: [] };
+
+export function readTriggers(
+  runtime: Runtime,
+  surroundings: Surroundings,
+): { trigger: Trigger; entry: Entry }[] {
+  const list = either(runtime.triggers, runtime.trigger);
+  if (!list.isPresent) list.missing("Add one, such as `triggers: [{ type: webhook, source: github }]`.");
+
+  const lineOfKind = new Map<string, number>();
+  return list.items(MAX_TRIGGERS, 1).flatMap((entry) => {
+    const trigger = readTrigger(entry, surroundings);
+    if (!trigger) return [];
+    const kind = trigger.type === "webhook" ? `the source ${trigger.source}` : `the type ${trigger.type}`;
+    const first = lineOfKind.get(kind);
+    if (first) entry.error(`The trigger on line ${first} already has ${kind}.`, "Merge the two into one.");
+    else lineOfKind.set(kind, entry.line);
+    return [{ trigger, entry }];
+  });
+}
+
+function readTrigger(entry: Entry, surroundings: Surroundings): Trigger | undefined {
+  const keys = entry.fields(["type", ...WEBHOOK_KEYS, ...CRON_KEYS]);
+  const type = keys.type.need(oneOf(["webhook", "cron", "api", "chat"]));
+  if (!type) return undefined;
+
+  const allowed: readonly string[] = KEYS_OF_TYPE[type];
+  for (const key of [...WEBHOOK_KEYS, ...CRON_KEYS]) {
+    if (keys[key].isPresent && !allowed.includes(key)) {
+      keys[key].error(
+        `A trigger of type ${type} has no ${key}.`,
+        "Remove it, or give it a trigger of its own.",
+      );
+    }
+  }
+  if (type === "webhook") return readWebhook(entry, keys, surroundings);
+  return type === "cron" ? readCron(keys) : { type: "api" };
+}
+
+function readCron(keys: Record<(typeof CRON_KEYS)[number], Entry>): CronTrigger {
+  const scheduleHint = 'Write five fields in quotes, as in "0 9 * * 1-5".';
+  const schedule = keys.schedule.need(text(128, scheduleHint));
+  const timezone = keys.timezone.read(text(64, "Write a zone such as Europe/Berlin.")) ?? "UTC";
+  const message = keys.message.read(text(8192));
+
+  // Each is checked beside a sound partner, so that its fault lands on its own line.
+  const zoneFault = checkSchedule("0 9 * * *", timezone);
+  if (zoneFault) keys.timezone.error(`${zoneFault}.`, "Leave it out for UTC.");
+  const scheduleFault = schedule !== undefined && checkSchedule(schedule, zoneFault ? "UTC" : timezone);
+  if (scheduleFault) keys.schedule.error(`${scheduleFault}.`, scheduleHint);
+
+  const { comment } = keys.message;
+  if (message && comment && /^\S/.test(comment)) {
+    const whole = quote(`${message} #${comment}`);
+    keys.message.error(
+      "YAML reads # as a comment, which would cut the message short.",
+      `Write message: ${whole}`,
+    );
+  }
+  return { type: "cron", schedule: schedule ?? "", timezone, message };
+}
