@@ -2,20 +2,39 @@ import type { Nanos } from "../billing/money.ts";
 
 /** The deployment's settings that choose the platform's model. */
 export interface ModelSettings {
-  FIREWORKS_API_KEY?: string;
+  /** Each provider's usual variable, and PLATFORM_API_KEY. */
+  [keyVariable: `${string}_API_KEY`]: string | undefined;
+  CLOUDFLARE_ACCOUNT_ID?: string;
+  PLATFORM_PROVIDER?: string;
+  PLATFORM_MODEL?: string;
+  PLATFORM_BASE_URL?: string;
+  PLATFORM_INPUT_PRICE?: string;
+  PLATFORM_CACHED_INPUT_PRICE?: string;
+  PLATFORM_OUTPUT_PRICE?: string;
+  PLATFORM_CONTEXT_TOKENS?: string;
 }
 
 /** Nanodollars per million tokens. */
-export interface Price {
+export interface Rates {
   input: Nanos;
   cachedInput: Nanos;
   cacheWrite: Nanos;
   output: Nanos;
 }
 
+export interface Price extends Rates {
+  /** Rates for the whole call once its prompt has more than `above` tokens, in rising order. */
+  tiers?: (Rates & { above: number })[];
+  /** Set for a router, whose bill varies with the host that it picks: up to this many times the rates. */
+  maxMarkup?: number;
+}
+
+export type ProtocolName = "chat" | "responses" | "anthropic";
+
 /** Everything needed to call one model. Plain JSON, so that a run can seal it and keep it. */
 export interface Provider {
   name: string;
+  protocol: ProtocolName;
   baseUrl: string;
   apiKey: string;
   model: string;
@@ -61,6 +80,8 @@ export interface Usage {
   cachedInput: number;
   cacheWrite: number;
   output: number;
+  /** What a router says that it charged. */
+  billed?: Nanos;
 }
 
 export interface Reply {

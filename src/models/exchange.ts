@@ -1,0 +1,124 @@
+import { Buffer } from "node:buffer";
+import { brokenReply, failureOfResponse, quote } from "./diagnose.ts";
+import { ModelFailure } from "./failure.ts";
+import type { Attempt, ClientOptions } from "./protocols/protocol.ts";
+import type { ReplyReader } from "./reply-reader.ts";
+import type { Provider } from "./types.ts";
+
+/** Long enough for a model that spends its whole output cap on reasoning that it does not stream. */
+const IDLE_MS = 180_000;
+/** After the last event, the wait for the end of the body, which keeps the connection reusable. */
+const LINGER_MS = 250;
+/** The runtime does not say whether a failed request was sent. One that fails this soon did no work. */
+const CONNECT_MS = 15_000;
+const MAX_ERROR_BYTES = 16_384;
+
+/** One request to a provider, and the reading of its response under our limits. */
+export class Exchange {
+  readonly #provider: Provider;
+  readonly #reply: ReplyReader;
+  readonly #controller = new AbortController();
+  /** Settled by whichever comes first: the end of the body, a fault, the caller's signal or a timer. */
+  readonly #outcome = Promise.withResolvers<void>();
+  #body: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #lastHeardAt = Date.now();
+  #isDrained = false;
+
+  constructor(provider: Provider, reply: ReplyReader) {
+    this.#provider = provider;
+    this.#reply = reply;
+  }
+
+  async run(send: Attempt["send"], signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const { promise, resolve, reject } = this.#outcome;
+    const onAbort = () => reject(signal.reason);
+    signal.addEventListener("abort", onAbort);
+    try {
+      const { apiKey, baseUrl } = this.#provider;
+      send({ apiKey, baseURL: baseUrl, maxRetries: 0, logLevel: "off", fetch: this.#fetch })
+        .then((response) => this.#read(response))
+        .then(resolve, reject);
+      this.#watch();
+      await promise;
+    } finally {
+      signal.removeEventListener("abort", onAbort);
+      clearTimeout(this.#timer);
+      if (!this.#isDrained) {
+        this.#controller.abort();
+        this.#body?.cancel().catch(() => {});
+      }
+    }
+  }
+
+  /** Failures are settled here, before the SDK can reword them or read an endless error body. */
+  readonly #fetch: ClientOptions["fetch"] = async (url, init) => {
+    try {
+      const response = await globalThis.fetch(url, {
+        ...init,
+        redirect: "manual",
+        signal: this.#controller.signal,
+      });
+      this.#lastHeardAt = Date.now();
+      if (response.ok) return response;
+      throw failureOfResponse(this.#provider, response, await this.#errorText(response));
+    } catch (error) {
+      this.#outcome.reject(error instanceof ModelFailure ? error : this.#unreachable(error));
+      throw error;
+    }
+  };
+
+  #unreachable(error: unknown): ModelFailure {
+    const { name, baseUrl } = this.#provider;
+    const reason = quote(this.#provider, error instanceof Error ? error.message : String(error));
+    return new ModelFailure(`No answer from ${name} at ${new URL(baseUrl).host}: ${reason}`, {
+      retryable: true,
+      refused: Date.now() - this.#lastHeardAt < CONNECT_MS,
+    });
+  }
+
+  async #errorText(response: Response): Promise<string> {
+    const chunks: Uint8Array[] = [];
+    this.#body = response.body?.getReader();
+    for (let size = 0; size < MAX_ERROR_BYTES; ) {
+      // The status has said enough, should the rest break off.
+      const chunk = await this.#next().catch(() => undefined);
+      if (!chunk) break;
+      chunks.push(chunk);
+      size += chunk.length;
+    }
+    return Buffer.concat(chunks).toString("utf8", 0, MAX_ERROR_BYTES);
+  }
+
+  async #read(response: Response): Promise<void> {
+    this.#body = response.body?.getReader();
+    while (!this.#reply.closed) {
+      const chunk = await this.#next();
+      if (!chunk) return;
+      this.#lastHeardAt = Date.now();
+      this.#reply.feed(chunk);
+    }
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#outcome.resolve(), LINGER_MS);
+    await this.#next().catch(() => undefined);
+  }
+
+  async #next(): Promise<Uint8Array | undefined> {
+    try {
+      const chunk = (await this.#body?.read())?.value;
+      this.#controller.signal.throwIfAborted();
+      this.#isDrained = !chunk;
+      return chunk;
+    } catch {
+      throw brokenReply(this.#provider, "broke off");
+    }
+  }
+
+  /** One timer that looks back, since setting a new one for every chunk is slow. */
+  #watch(): void {
+    const left = this.#lastHeardAt + IDLE_MS - Date.now();
+    if (left > 0) this.#timer = setTimeout(() => this.#watch(), left);
+    else this.#outcome.reject(brokenReply(this.#provider, `stalled for ${IDLE_MS / 1000} seconds`));
+  }
+}

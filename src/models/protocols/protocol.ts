@@ -1,0 +1,47 @@
+import type { AssistantMessage, Prompt, Provider, Usage } from "../types.ts";
+
+/** Options that both SDKs take. They leave retries, time limits and the network to us. */
+export interface ClientOptions {
+  apiKey: string;
+  baseURL: string;
+  maxRetries: 0;
+  logLevel: "off";
+  fetch(url: string | URL | Request, init?: RequestInit): Promise<Response>;
+}
+
+/** How a reply ended: by itself, at the output cap, by the provider's filter, or by a fault. */
+export type Ending = "complete" | "truncated" | "filtered" | "cut";
+
+export interface Assembled {
+  message: AssistantMessage;
+  usage: Usage | undefined;
+  ending: Ending;
+}
+
+/** Builds a reply from what arrives. Its methods throw on what they cannot read. */
+export interface Assembler {
+  /** The model has produced something, so the call is no longer free. */
+  readonly begun: boolean;
+  /** The protocol's last event has come. */
+  readonly closed: boolean;
+  /** Takes one streamed event, and returns the text that it adds. */
+  addEvent(event: object): string;
+  /** Takes the body from a server that did not stream, and returns its text. */
+  addWhole(body: object): string;
+  /** `sawDone`: the stream ended with `[DONE]`. */
+  finish(sawDone: boolean): Assembled;
+}
+
+export interface Attempt {
+  send(options: ClientOptions): Promise<Response>;
+  assembler: Assembler;
+}
+
+export type Protocol = (provider: Provider, prompt: Prompt, maxOutputTokens: number) => Attempt;
+
+/** A piece of text in a reply. Servers write "nothing" as null, or leave it out. */
+export function textPiece(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (value === undefined || value === null) return "";
+  throw new TypeError("Expected text");
+}

@@ -1,0 +1,11 @@
+import type { Vendor } from "./vendor.ts";
+
+export const groq: Vendor = {
+  name: "groq",
+  protocol: "chat",
+  baseUrl: "https://api.groq.com/openai/v1",
+  keyVariable: "GROQ_API_KEY",
+  defaultModel: "openai/gpt-oss-120b",
+  catalogueId: "groq",
+  chat: { outputCapField: "max_completion_tokens", reasoningField: "reasoning" },
+};
