@@ -9,7 +9,7 @@ export type Fault =
   | { kind: "stale"; ageMs: number; windowMs: number }
   | { kind: "unusable_secret" };
 
-export interface Signing {
+interface Signing {
   body: Uint8Array;
   secret: string;
   now: number;
