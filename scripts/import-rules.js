@@ -2,6 +2,7 @@
 
 /** @param {string} names */
 const library = (names) => `(^|/)node_modules/(${names})/`;
+/** @type {{ dependencyTypesNot: ["type-only"] }} */
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 const STORAGE = [
   "^src/(zombie|vault|fleet|accounts|platform/(database|sql|env))",

@@ -1,0 +1,32 @@
+import { createHmac, randomUUID } from "node:crypto";
+import { readPackageFile } from "../local/package-files.ts";
+
+/** The parts of GitHub's `workflow_run` payload that the demo reads. */
+export interface WorkflowRunPayload {
+  repository: { full_name: string };
+  workflow_run: {
+    id: number;
+    name: string;
+    conclusion: string;
+    head_branch: string;
+    head_sha: string;
+    head_commit: { message: string };
+    html_url: string;
+  };
+}
+
+/** GitHub's own example. It has no name and it succeeded, so those two fields are changed. */
+export function failedRunPayload(): WorkflowRunPayload {
+  const payload: WorkflowRunPayload = JSON.parse(readPackageFile("dist/demo/workflow-run.json"));
+  return { ...payload, workflow_run: { ...payload.workflow_run, name: "Deploy", conclusion: "failure" } };
+}
+
+/** The headers with which GitHub would deliver this `workflow_run` body. */
+export function githubHeaders(body: string | Buffer, secret: string): Record<string, string> {
+  return {
+    "content-type": "application/json",
+    "x-github-event": "workflow_run",
+    "x-github-delivery": randomUUID(),
+    "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+  };
+}

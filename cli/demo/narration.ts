@@ -1,0 +1,70 @@
+import type { EventRow, Frame } from "../../src/history/shapes.ts";
+import { duration, indented, oneLine } from "../output/format.ts";
+import type { Line } from "../output/print.ts";
+import { bold, cyan, dim, green, red, type Text, yellow } from "../output/text.ts";
+import { causeLines, outcome } from "../views/event.ts";
+import { DEMO_AGENT } from "./agent.ts";
+import { failedRunPayload } from "./delivery.ts";
+import type { SlackPost } from "./stage.ts";
+
+const ARGUMENTS_WIDTH = 48;
+const NAME_WIDTH = 20;
+
+const scene = (number: number, title: string): Text => ["\n", cyan(`${number}. `), bold(title)];
+
+export function openingLines({ liveModel, resumed }: { liveModel?: string; resumed: boolean }): Line[] {
+  const { repository, workflow_run: run } = failedRunPayload();
+  return [
+    bold("A deploy fails, and an agent finds out why"),
+    "The Worker, Queue and Durable Object are real. GitHub and Slack are local stand-ins.",
+    liveModel
+      ? `The model is ${liveModel}, on your key.`
+      : yellow("The model is scripted: no AI is involved, and its prices are made up."),
+    scene(1, `GitHub reports that ${run.name} failed on ${repository.full_name}`),
+    dim("   The payload is GitHub's own workflow_run example, with its conclusion flipped"),
+    dim("   to failure and a name added."),
+    resumed
+      ? "   It was stored before the platform last stopped, so its run goes on from the journal."
+      : ["   ", green("✓"), " Signature verified, delivery stored, 202 Accepted"],
+    scene(2, `${DEMO_AGENT} investigates, with tokens that the model never sees`),
+  ];
+}
+
+export function callLines(call: Extract<Frame, { kind: "tool_call_completed" }>, given: unknown): Line[] {
+  // Every GitHub call names the same repository.
+  const { owner: _owner, repo: _repo, ...telling } = Object(given);
+  const values = Object.values(telling)
+    .join(" ")
+    .replace(/\b([\da-f]{7})[\da-f]{33}\b/g, "$1");
+  const details = `${oneLine(values, ARGUMENTS_WIDTH).padEnd(ARGUMENTS_WIDTH)} ${duration(call.ms)}`;
+  return [
+    ["   ", call.status === "ok" ? green("✓") : red("✗"), " ", call.name.padEnd(NAME_WIDTH), dim(details)],
+    call.error && indented(call.error.message, "     "),
+  ];
+}
+
+/** Slack's markup, as near as a terminal comes to it. */
+function slackLines(mrkdwn: string): Line[] {
+  const plain = (text: string) =>
+    text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+  return mrkdwn
+    .replace(/<[^|>]+\|([^>]+)>/g, "$1")
+    .replace(/```\n?(.*?)\n?```/gs, (_, code) => indented(code, "    "))
+    .split("\n")
+    .filter((line) => line !== "")
+    .map((line) => [
+      dim("   │ "),
+      line.split(/\*([^*]+)\*/).map((part, index) => (index % 2 ? bold(plain(part)) : plain(part))),
+    ]);
+}
+
+export function closingLines(event: EventRow, posts: SlackPost[]): Line[] {
+  return [
+    scene(3, posts.length > 0 ? "The on-call engineer reads this in #deploys" : "Nothing reached Slack"),
+    ...posts.flatMap(({ text }) => slackLines(text)),
+    scene(4, "The run is on record"),
+    ["   ", outcome(event)],
+    ...causeLines(event),
+    "",
+  ];
+}

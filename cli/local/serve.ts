@@ -1,0 +1,76 @@
+import { join, resolve } from "node:path";
+import { DEMO_AGENT } from "../demo/agent.ts";
+import { startIncident } from "../demo/play.ts";
+import { setStage } from "../demo/stage.ts";
+import { reportError } from "../frame/report-error.ts";
+import { type Line, print, printJson, printNote } from "../output/print.ts";
+import { fields } from "../output/table.ts";
+import { bold, dim } from "../output/text.ts";
+import { saveLocalLogin } from "../state/logins.ts";
+import { stateDirectory } from "../state/state-file.ts";
+import { activeWorkspace } from "../state/workspaces.ts";
+import { commandLines } from "./command-lines.ts";
+import { modelSettings, type OwnedPlatform, withPlatform } from "./owned-platform.ts";
+import { ownerSignIn } from "./owner.ts";
+import { serveHosts } from "./serve-hosts.ts";
+
+interface DevFlags {
+  port: number;
+  state?: string;
+  route: [host: string, origin: string][];
+  offline?: true;
+  demo?: true;
+}
+
+/** Logs the CLI in, and gives the flags that a command then needs to reach the first workspace. */
+async function logIn({ api, apiUrl, token, workspaceId }: OwnedPlatform): Promise<string> {
+  const { items } = await api.call("GET /v1/tenants/me/workspaces", {});
+  const chosen = activeWorkspace(apiUrl);
+  const active = items.find(({ id }) => id === chosen)?.id ?? workspaceId;
+  const { isDefault } = await saveLocalLogin(apiUrl, { token }, active);
+  const reached = isDefault && !process.env.ZOMBIE_API_URL && !process.env.API_URL;
+  return (reached ? "" : ` --api ${apiUrl}`) + (active === workspaceId ? "" : ` --workspace ${workspaceId}`);
+}
+
+async function readyLines({ api, apiUrl, secrets }: OwnedPlatform, stateDir: string): Promise<Line[]> {
+  const { provider, model, problem } = await api.call("GET /v1/tenants/me/provider", {});
+  const { email, password } = ownerSignIn(secrets);
+  return [
+    [bold(`The platform is running at ${apiUrl}`), dim("  (Ctrl-C stops it)")],
+    ...(await fields({
+      "  Sign in": `${email} / ${password}`,
+      "  State": stateDir,
+      "  Your model": problem ? `none yet. ${problem.hint}` : `${model} (${provider})`,
+    })),
+  ];
+}
+
+function nextSteps(demo: boolean, flags: string): Line[] {
+  const steps: Record<string, string> = demo
+    ? {
+        "The run, with its tool trail and cost": `events ${DEMO_AGENT}${flags}`,
+        "Talk to the agent": `steer ${DEMO_AGENT} "what broke?"${flags}`,
+        "Its budget": `status${flags}`,
+      }
+    : { "Your agents": `list${flags}`, "Check the set-up": `doctor${flags}` };
+  return ["", bold("Try these in another terminal"), ...commandLines(steps)];
+}
+
+/** Runs `zombiectl dev`, until a signal ends this process. */
+export async function serve({ port, state, route, offline, demo }: DevFlags, json: boolean): Promise<void> {
+  const stateDir = resolve(state || join(stateDirectory(), "platform"));
+  const stage = demo && setStage(stateDir);
+  const standIns = stage && (await serveHosts(stage.hosts));
+  const routes = { ...standIns?.routes, ...Object.fromEntries(route) };
+
+  await withPlatform({ port, stateDir, routes, offline, settings: modelSettings() }, async (platform) => {
+    const { apiUrl, token, workspaceId } = platform;
+    const flags = await logIn(platform);
+    const incident = stage && (await startIncident(platform, stage));
+    if (json) printJson({ api_url: apiUrl, token, workspace_id: workspaceId });
+    // The user may stop the agent in mid-run, which is no reason to stop serving.
+    await incident?.narrate(json ? printNote : print).catch((error) => reportError(error, false));
+    if (!json) print(...(await readyLines(platform, stateDir)), ...nextSteps(demo === true, flags));
+    await platform.stopped;
+  }).finally(standIns?.close);
+}
