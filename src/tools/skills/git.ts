@@ -17,15 +17,14 @@ import {
 import { fileArguments, readPath } from "./github/code.ts";
 
 const MAX_PATHS = 2_000;
+/** Git's own rules, less the spellings that could stand for another branch. */
+const BRANCH_NAME = /^(?!refs\/|heads\/|HEAD$|\/|.*(\.\.|\/\/|\/$))[^\s~^:?*[\\]+$/;
 
 interface Branch extends Repository {
   branch: string;
 }
 
-const branchName = z
-  .string()
-  .regex(/^(?!refs\/|heads\/|HEAD$)[^\s~^:?*[\\]+$/, "Give a plain branch name, such as fix/login")
-  .max(200);
+const branchName = z.string().regex(BRANCH_NAME, "Give a plain branch name, such as fix/login").max(200);
 
 /** Resolves with the default branch's name, which is then known not to be the one to write to. */
 async function refuseDefaultBranch(context: ToolContext, args: Branch): Promise<string> {
@@ -43,6 +42,16 @@ async function tipOf(context: ToolContext, args: Branch): Promise<string> {
 
 async function tipCommitOf(context: ToolContext, args: Branch): Promise<Schemas["git-commit"]> {
   return callGithub(context, args, { path: path`/git/commits/${await tipOf(context, args)}` });
+}
+
+/** The commit that a new branch starts at. */
+async function startOf(context: ToolContext, args: Branch & { from?: string }): Promise<string> {
+  const fallback = await refuseDefaultBranch(context, args);
+  const call = {
+    path: path`/commits/${args.from ?? fallback}`,
+    headers: { accept: "application/vnd.github.sha" },
+  };
+  return sendForText(GITHUB, context, inRepository(args, call));
 }
 
 const trailerOf = ({ agent, callId }: ToolContext): string => `Zombie-Edge: ${agent.id}:${callId}`;
@@ -73,12 +82,7 @@ const branch = defineTool({
   }),
   effect: "write",
   async run(args, context) {
-    const fallback = await refuseDefaultBranch(context, args);
-    const start = {
-      path: path`/commits/${args.from ?? fallback}`,
-      headers: { accept: "application/vnd.github.sha" },
-    };
-    const sha = await sendForText(GITHUB, context, inRepository(args, start));
+    const sha = await startOf(context, args);
     await callGithub(context, args, {
       method: "POST",
       path: "/git/refs",
@@ -87,8 +91,9 @@ const branch = defineTool({
     return { branch: args.branch, sha };
   },
   async reconcile(args, context) {
-    const sha = await orUnknown(refuseDefaultBranch(context, args).then(() => tipOf(context, args)));
-    return sha && { branch: args.branch, sha };
+    const sha = await orUnknown(tipOf(context, args));
+    // At any other commit, it is someone else's branch of the same name.
+    if (sha && sha === (await orUnknown(startOf(context, args)))) return { branch: args.branch, sha };
   },
 });
 

@@ -10,31 +10,33 @@ const SUMMARY = "id identifier title url priorityLabel state { name } assignee {
 const issueId = z.string().min(1).describe("An issue's id, or its identifier such as ENG-123");
 const markdown = z.string().max(100_000).describe("Markdown");
 
-/** Both halves of a write that takes the call's id as its own, which Linear lets only one record have. */
-function creation<Input extends object>(entity: "issue" | "comment", inputType: string, fields: string) {
-  async function run(input: Input, context: ToolContext) {
-    // Claimed first, because the webhook can come before the answer.
-    context.claim([`linear:${context.callId}`]);
-    const { result } = await graphql<{ result: { success: boolean; created: object } }>(
-      context,
-      `mutation ($input: ${inputType}!) { result: ${entity}Create(input: $input) { success created: ${entity} { ${fields} } } }`,
-      { input: { ...input, id: context.callId } },
-    );
-    if (!result.success) throw new Problem("UZ-TOOL-002", `Linear did not create the ${entity}.`);
-    return result.created;
-  }
+const ISSUE = { entity: "issue", inputType: "IssueCreateInput", fields: "id identifier url" };
+const COMMENT = { entity: "comment", inputType: "CommentCreateInput", fields: "id url" };
 
-  async function findOrRepeat(input: Input, context: ToolContext) {
-    context.claim([`linear:${context.callId}`]);
-    const { found } = await graphql<{ found: Nodes }>(
-      context,
-      `query ($id: ID!) { found: ${entity}s(filter: { id: { eq: $id } }, includeArchived: true) { nodes { ${fields} } } }`,
-      { id: context.callId },
-    );
-    return found.nodes[0] ?? run(input, context);
-  }
+/** The record takes the call's id as its own, which Linear lets only one record have. */
+async function create({ entity, inputType, fields }: typeof ISSUE, input: object, context: ToolContext) {
+  // Claimed first, because the webhook can come before the answer.
+  context.claim([`linear:${context.callId}`]);
+  const { result } = await graphql<{ result: { success: boolean; created: object } }>(
+    context,
+    `mutation ($input: ${inputType}!) {
+      result: ${entity}Create(input: $input) { success created: ${entity} { ${fields} } }
+    }`,
+    { input: { ...input, id: context.callId } },
+  );
+  if (!result.success) throw new Problem("UZ-TOOL-002", `Linear did not create the ${entity}.`);
+  return result.created;
+}
 
-  return { run, reconcile: (input: Input, context: ToolContext) => orUnknown(findOrRepeat(input, context)) };
+async function findOrCreate(kind: typeof ISSUE, input: object, context: ToolContext) {
+  const { found } = await graphql<{ found: Nodes }>(
+    context,
+    `query ($id: ID!) {
+      found: ${kind.entity}s(filter: { id: { eq: $id } }, includeArchived: true) { nodes { ${kind.fields} } }
+    }`,
+    { id: context.callId },
+  );
+  return found.nodes[0] ?? create(kind, input, context);
 }
 
 const teams = defineTool({
@@ -85,7 +87,8 @@ const createIssue = defineTool({
   }),
   effect: "write",
   outgoingText: (args) => [args.title, args.description ?? ""],
-  ...creation("issue", "IssueCreateInput", "id identifier url"),
+  run: (args, context) => create(ISSUE, args, context),
+  reconcile: (args, context) => orUnknown(findOrCreate(ISSUE, args, context)),
 });
 
 const comment = defineTool({
@@ -94,7 +97,8 @@ const comment = defineTool({
   parameters: z.strictObject({ issueId, body: markdown.min(1) }),
   effect: "write",
   outgoingText: (args) => [args.body],
-  ...creation("comment", "CommentCreateInput", "id url"),
+  run: (args, context) => create(COMMENT, args, context),
+  reconcile: (args, context) => orUnknown(findOrCreate(COMMENT, args, context)),
 });
 
 export const linear: Skill = {

@@ -3,6 +3,8 @@ import { tokenOf } from "../../../firewall/auth.ts";
 import { clip } from "../../../text/clip.ts";
 import { type Call, type Caller, type Service, sendForJson, serviceFault } from "../client/client.ts";
 
+const OAUTH_TOKEN = /^lin_oauth_|^[\da-f]{64}$/;
+
 export const LINEAR: Service = {
   name: "linear",
   title: "Linear",
@@ -13,7 +15,7 @@ export const LINEAR: Service = {
     headers(fields) {
       const token = tokenOf(fields);
       // Linear refuses "Bearer" before an API key, and needs it before an OAuth token.
-      return { authorization: token.startsWith("lin_api_") ? token : `Bearer ${token}` };
+      return { authorization: OAUTH_TOKEN.test(token) ? `Bearer ${token}` : token };
     },
   }),
   rateLimit: ({ status }, body) => (status === 400 && body.includes('"RATELIMITED"') ? 60 : undefined),

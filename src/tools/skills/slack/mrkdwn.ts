@@ -95,6 +95,8 @@ function render(anyToken: Token): string {
     case "heading":
       return `*${inline(token.tokens.flatMap((each) => (each.type === "strong" && each.tokens) || each))}*`;
     case "strong":
+      // One word between double underscores is a name, as in __init__.py.
+      if (/^__\w+__$/.test(token.raw)) return token.raw;
       return `*${inline(token.tokens)}*`;
     case "em":
       return `_${inline(token.tokens)}_`;

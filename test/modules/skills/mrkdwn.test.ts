@@ -1,0 +1,103 @@
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { toMrkdwn } from "../../../src/tools/skills/slack/mrkdwn.ts";
+import { splitMrkdwn } from "../../../src/tools/skills/slack/split.ts";
+
+const fenced = (code) => `\`\`\`\n${code}\n\`\`\``;
+const lines = (count, word) => Array.from({ length: count }, (_, index) => `${word} ${index}`).join("\n");
+
+describe("markdown in Slack", () => {
+  it.each([
+    ["**bold**, *soft*, ~~gone~~ and `a*b*c`", "*bold*, _soft_, ~gone~ and `a*b*c`"],
+    ["## The **cause**\r\nIt broke.", "*The cause*\n\nIt broke."],
+    ["[the **run**](https://a.test/?x=1&y=2)", "<https://a.test/?x=1&amp;y=2|the run>"],
+    ["See https://a.test/a_b_c.", "See <https://a.test/a_b_c>."],
+    ["<https://a.test|the run> by <@U123> in <#C42|ops>", "<https://a.test|the run> by <@U123> in <#C42>"],
+    ["[config](src/config.ts)", "config (src/config.ts)"],
+    ["- one\n  - two\n- [x] done\n\n3. three\n4. four", "• one\n    • two\n☑ done\n\n3. three\n4. four"],
+    ["1. Run:\n   ```sh\n   make\n     all\n   ```\n2. Wait", `1. Run:\n${fenced("make\n  all")}\n2. Wait`],
+    ["> quoted\n> **twice**", "> quoted\n> *twice*"],
+    ["```go\nif a < b && **p {\n```", fenced("if a &lt; b &amp;&amp; **p {")],
+    ["got <nil> in Map<K, V>, **so** DB_POOL_SIZE", "got &lt;nil&gt; in Map&lt;K, V&gt;, *so* DB_POOL_SIZE"],
+    ["| Job | Time |\n|-|-|\n| **deploy** | 3s |", fenced("Job     Time\ndeploy  3s")],
+    ["takes ~5 min, or 3~4 when cached, not 6~7", "takes ~5 min, or 3~4 when cached, not 6~7"],
+    ["in __init__.py and pkg/__main__.py", "in __init__.py and pkg/__main__.py"],
+  ])("shows %j as %j", (markdown, mrkdwn) => {
+    expect(toMrkdwn(markdown)).toBe(mrkdwn);
+  });
+
+  it("keeps a fence inside code from ending the block", () => {
+    expect(toMrkdwn("````\n```\ninner\n```\n````").match(/```/g)).toHaveLength(2);
+  });
+
+  it("lets nothing between angle brackets through but people, channels and links", () => {
+    const pieces = fc.constantFrom(
+      ..."< > ! | [ ]( ) ` ``` \\ * \n &lt; &#60; @ # ![ - ".split(" "),
+      ...[
+        "<!channel>",
+        "!here",
+        "<!everyone|x>",
+        "<!subteam^S1>",
+        "<@S1>",
+        "<@U1",
+        "https://a.test",
+        "<b ",
+        "\n\n",
+        " ",
+      ],
+    );
+    fc.assert(
+      fc.property(fc.string({ unit: pieces, maxLength: 25, size: "max" }), (text) => {
+        expect(toMrkdwn(text)).not.toMatch(/<(?!@[UW]|#C|https?:\/\/|mailto:)/);
+      }),
+      { seed: 1, numRuns: 2_000 },
+    );
+  });
+});
+
+describe("a long message", () => {
+  it("is cut between paragraphs", () => {
+    const paragraphs = ["a", "b", "c"].map((letter) => lines(250, letter));
+    expect(splitMrkdwn(paragraphs.join("\n\n"))).toEqual([
+      paragraphs.slice(0, 2).join("\n\n"),
+      paragraphs[2],
+    ]);
+  });
+
+  it("keeps a code block whole when one message can hold it", () => {
+    const code = fenced(`${lines(170, "error")}\n\n${lines(170, "trace")}`);
+    const intro = "word ".repeat(100).trim();
+    expect(splitMrkdwn(`${intro}\n\n${code}`)).toEqual([intro, code]);
+  });
+
+  it("closes and reopens a code block that no message can hold, between its lines", () => {
+    const code = lines(700, "    at frame");
+    const parts = splitMrkdwn(fenced(code));
+    expect(parts.map((part) => /^```\n([\s\S]*)\n```$/.exec(part)[1]).join("\n")).toBe(code);
+  });
+
+  it("loses nothing, and breaks no fence, link, entity or character", () => {
+    const run = fc.tuple(
+      fc.constantFrom("word ", "x", "🛰", "&", "line\n", "[a b](https://a.test) "),
+      fc.integer({ min: 1, max: 1_800 }),
+    );
+    const block = fc
+      .tuple(run, fc.boolean())
+      .map(([[piece, count], isCode]) => (isCode ? fenced : String)(piece.repeat(count)));
+    const content = (text) => text.replace(/```|\s/g, "");
+    fc.assert(
+      fc.property(fc.array(block, { maxLength: 4 }), (blocks) => {
+        const whole = toMrkdwn(blocks.join("\n\n"));
+        const parts = splitMrkdwn(whole);
+        expect(content(parts.join(""))).toBe(content(whole));
+        for (const part of parts) {
+          expect(part.length).toBeLessThanOrEqual(4_000);
+          expect(part.isWellFormed()).toBe(true);
+          expect(part.split("```").length % 2).toBe(1);
+          expect(part.replace(/<[^<>]+>|&\w+;/g, "")).not.toMatch(/[<>&]/);
+        }
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+  });
+});
