@@ -42,7 +42,7 @@ describe("dev --demo", () => {
       .split("\n")
       .map((line) => JSON.parse(line));
   };
-  let dev;
+  let dev: ReturnType<typeof start>;
 
   beforeAll(async () => {
     const killed = start();

@@ -67,7 +67,7 @@ describe("a running platform", () => {
         : new Response("pong");
     },
   };
-  let platform;
+  let platform: Awaited<ReturnType<typeof startDev>>;
 
   async function toolCallFor(message) {
     await platform.cli.run(["steer", "fetcher", message]);
