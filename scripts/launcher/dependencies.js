@@ -1,14 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 
-/** @typedef {{ version: string, optional?: boolean, os?: string[], cpu?: string[], libc?: string[] }} Locked */
+/** @typedef {{ version?: string, optional?: boolean, os?: string[], cpu?: string[], libc?: string[] }} Locked */
 
-/**
- * @param {string} lockfile
- * @returns {Record<string, Locked>}
- */
-function packagesIn(lockfile) {
-  return existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, "utf8")).packages : {};
+/** @param {string} path */
+function readJson(path) {
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
 }
 
 /**
@@ -23,10 +20,15 @@ function isNeeded({ optional, os, cpu, libc }) {
 
 /** Runs `npm ci` in the current folder, unless node_modules already matches the lockfile. */
 export function installDependencies() {
-  const installed = packagesIn("node_modules/.package-lock.json");
-  const current = Object.entries(packagesIn("package-lock.json")).every(
-    ([path, locked]) => path === "" || !isNeeded(locked) || installed[path]?.version === locked.version,
-  );
+  /** @type {[string, Locked][]} */
+  const wanted = Object.entries(readJson("package-lock.json").packages ?? {});
+  const current =
+    // npm writes this file last, so an interrupted install lacks it.
+    existsSync("node_modules/.package-lock.json") &&
+    wanted.every(
+      ([path, locked]) =>
+        !path || !isNeeded(locked) || readJson(`${path}/package.json`).version === locked.version,
+    );
   if (current) return;
 
   console.error("Installing dependencies.");

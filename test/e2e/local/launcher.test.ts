@@ -2,22 +2,26 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { packagePath } from "../../../cli/local/package-files.ts";
 import { scratchFolder } from "../support/cleanup.ts";
 import { writeFiles } from "../support/files.ts";
 
-// A project of its own, whose one dependency is a folder, so that npm needs no network.
+// A project of its own, whose one dependency is a tarball, so that npm needs no network.
 const cwd = scratchFolder();
 cpSync(packagePath("scripts"), join(cwd, "scripts"), { recursive: true });
 
 function lockDependency(version) {
   writeFiles(cwd, {
-    "package.json": JSON.stringify({ type: "module", dependencies: { tool: "file:tool" } }),
+    "package.json": JSON.stringify({ type: "module", dependencies: { tool: `file:tool-${version}.tgz` } }),
     "tool/package.json": JSON.stringify({ name: "tool", version }),
   });
+  execFileSync("npm", ["pack", "--silent", "./tool"], { cwd });
   execFileSync("npm", ["install", "--package-lock-only", "--offline", "--no-audit"], { cwd });
 }
+
+// The tarballs would otherwise end up in the developer's own cache.
+vi.stubEnv("npm_config_cache", join(cwd, "cache"));
 
 const launching = (code) => [
   process.execPath,
