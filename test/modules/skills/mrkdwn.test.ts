@@ -21,9 +21,16 @@ describe("markdown in Slack", () => {
     ["got <nil> in Map<K, V>, **so** DB_POOL_SIZE", "got &lt;nil&gt; in Map&lt;K, V&gt;, *so* DB_POOL_SIZE"],
     ["| Job | Time |\n|-|-|\n| **deploy** | 3s |", fenced("Job     Time\ndeploy  3s")],
     ["takes ~5 min, or 3~4 when cached, not 6~7", "takes ~5 min, or 3~4 when cached, not 6~7"],
+    ["[error]: timeout", "[error]: timeout"],
     ["in __init__.py and pkg/__main__.py", "in __init__.py and pkg/__main__.py"],
   ])("shows %j as %j", (markdown, mrkdwn) => {
     expect(toMrkdwn(markdown)).toBe(mrkdwn);
+  });
+
+  it("shows absurd nesting and width as the text that they are", () => {
+    expect(toMrkdwn(">".repeat(40_000))).toBe("&gt;".repeat(40_000));
+    const table = `${"|a".repeat(1_000)}\n${"|-".repeat(1_000)}${"\na".repeat(1_000)}`;
+    expect(toMrkdwn(table)).toBe(table);
   });
 
   it("keeps a fence inside code from ending the block", () => {

@@ -83,6 +83,14 @@ describe("posting", () => {
     expect(hint).toContain("Do not post the delivered parts again");
   });
 
+  it("refuses, before it posts any, text that would flood a thread", async () => {
+    const { call, requests } = setUp();
+    expect((await problemOf(call("slack.post_message", { channel, text: "&".repeat(40_000) }))).code).toBe(
+      "UZ-TOOL-007",
+    );
+    expect(requests).toEqual([]);
+  });
+
   it("refuses text with nothing to show, and a wrong token", async () => {
     expect((await problemOf(setUp().call("slack.post_message", { channel, text: " \n" }))).code).toBe(
       "UZ-TOOL-001",

@@ -1,10 +1,9 @@
 import { Problem } from "../../../errors/problem.ts";
+import { TOKEN_FIELDS } from "../../../firewall/auth.ts";
 import { hostMatches } from "../../../firewall/hosts.ts";
 import type { Firewall } from "../../../firewall/types.ts";
 
 type Credential = Firewall["credentials"][number];
-
-const TOKEN_FIELDS = ["api_token", "api_key", "bot_token", "token"];
 
 export const hasToken = (fieldNames: readonly string[]): boolean =>
   TOKEN_FIELDS.some((field) => fieldNames.includes(field));

@@ -6,7 +6,7 @@ export interface DocumentNode {
   content?: DocumentNode[];
 }
 
-const CODE_BLOCK = /^```.*\n([\s\S]*?)\n```[ \t]*$/m;
+const CODE_BLOCK = /^```[\w+#-]*\n([\s\S]*?)(?:\n```[ \t]*$|(?![\s\S]))/m;
 const LINK = /(https?:\/\/[^\s<>()]*[^\s<>().,;:!?'"])/;
 const TEXT_BLOCKS = ["paragraph", "heading", "codeBlock"];
 

@@ -3,6 +3,8 @@ import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
 // The only parts of Slack's own syntax that pass: a person, a channel link, and a labelled link.
 const SLACK_SYNTAX = /^<(?:(@[UW][A-Z0-9]+|#C[A-Z0-9]+)(?:\|[^<>\n]*)?|(https?:\/\/[^\s<>|]+)\|([^<>\n]+))>/;
 
+const WIDE_TABLE = /^(?:[^|\n]*\|){20}/;
+
 const markdown = new Marked({
   extensions: [
     {
@@ -14,8 +16,15 @@ const markdown = new Marked({
       },
     },
   ],
-  // Slack has no HTML, and `<nil>` in a diagnosis must not switch off the markdown after it.
-  tokenizer: { html: () => undefined, tag: () => undefined },
+  // Here undefined leaves the source as text, and false hands it to marked's own rule.
+  tokenizer: {
+    // Slack has no HTML, and `<nil>` in a diagnosis must not switch off the markdown after it.
+    html: () => undefined,
+    tag: () => undefined,
+    // A definition would hide a line such as "[error]: timeout". It and a wide table also multiply text.
+    def: () => undefined,
+    table: (source) => (WIDE_TABLE.test(source) ? undefined : false),
+  },
 });
 
 /** Every ping is written between angle brackets, so escaped text cannot ping. */
@@ -83,7 +92,6 @@ function render(anyToken: Token): string {
   const token = anyToken as MarkedToken;
   switch (token.type) {
     case "space":
-    case "def":
     case "checkbox":
       return "";
     case "paragraph":
@@ -128,5 +136,11 @@ function render(anyToken: Token): string {
 
 /** Turns markdown into Slack's dialect, in which it can mention people but never a channel or group. */
 export function toMrkdwn(text: string): string {
-  return blocks(markdown.lexer(text.toWellFormed())).join("\n\n");
+  try {
+    return blocks(markdown.lexer(text.toWellFormed())).join("\n\n");
+  } catch (error) {
+    // Thousands of nested quotes overflow the stack, and are surely not meant as markdown.
+    if (error instanceof RangeError) return unfenced(text.toWellFormed());
+    throw error;
+  }
 }

@@ -8,6 +8,8 @@ import { lookBackTo } from "../client/reconcile.ts";
 import { callSlack, channelId } from "./api.ts";
 import { splitMrkdwn } from "./split.ts";
 
+const MAX_PARTS = 20;
+
 interface Post {
   channel: string;
   /** Markdown. */
@@ -30,6 +32,15 @@ async function partsOf(text: string): Promise<string[]> {
   const { toMrkdwn } = await import("./mrkdwn.ts");
   const parts = splitMrkdwn(toMrkdwn(text));
   if (parts.length === 0) throw new Problem("UZ-TOOL-001", "The message has no text to show.");
+  if (parts.length > MAX_PARTS) {
+    throw new Problem(
+      "UZ-TOOL-007",
+      `The text would take ${parts.length} messages; the limit is ${MAX_PARTS}.`,
+      {
+        hint: "Post a summary.",
+      },
+    );
+  }
   return parts;
 }
 
