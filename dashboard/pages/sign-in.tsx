@@ -111,7 +111,7 @@ const ISSUER_FAILURES = new Map([
   ["email_not_found", "The issuer did not share your email address. Its client needs the email scope."],
   [
     "account_not_linked",
-    "Your address belongs to an account with a password. Ask an admin to invite you afresh.",
+    "Your address belongs to another account here. Ask an admin to remove it and invite you.",
   ],
 ]);
 

@@ -1,15 +1,15 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, type SQLWrapper } from "drizzle-orm";
 import { decodeProtectedHeader, type JWTPayload } from "jose";
 import { z } from "zod";
 import { Problem } from "../errors/problem.ts";
-import { database } from "../platform/database.ts";
+import { type Database, database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { visitorOf } from "./browser-session.ts";
 import { verifyIssuerToken } from "./issuer-tokens.ts";
 import { agentKeyPrincipal, tenantKeyPrincipal } from "./key-principals.ts";
 import { lowerRole, type Principal, ROLES } from "./principal.ts";
 import { PREFIXES } from "./secrets.ts";
-import { issuerOf } from "./settings.ts";
+import { identityAt, issuerOf } from "./settings.ts";
 import { ISSUER_PROVIDER, type Member, members, signInMethods } from "./tables.ts";
 import { refuseToken, TOKEN_ALGORITHM, verifyToken } from "./tokens.ts";
 
@@ -52,17 +52,15 @@ async function tokenPrincipal(env: Env, token: string): Promise<Principal> {
   const db = database(env);
   const issuer = isOurs(token) ? undefined : issuerOf(env);
   const claims = await (issuer ? verifyIssuerToken(issuer, token) : verifyToken(env, token));
-  const subject = String(claims.sub);
-  const isSubject = issuer
-    ? inArray(
-        members.userId,
-        db
-          .select({ userId: signInMethods.userId })
-          .from(signInMethods)
-          .where(and(eq(signInMethods.providerId, ISSUER_PROVIDER), eq(signInMethods.accountId, subject))),
-      )
-    : eq(members.userId, subject);
-  return narrow(personOf(await db.select().from(members).where(isSubject).get()), claims);
+  const userId = issuer ? userKnownAs(db, identityAt(issuer, claims.sub)) : String(claims.sub);
+  return narrow(personOf(await db.select().from(members).where(eq(members.userId, userId)).get()), claims);
+}
+
+function userKnownAs(db: Database, identity: string): SQLWrapper {
+  return db
+    .select({ userId: signInMethods.userId })
+    .from(signInMethods)
+    .where(and(eq(signInMethods.providerId, ISSUER_PROVIDER), eq(signInMethods.accountId, identity)));
 }
 
 const scope = z.object({ tenant_id: z.string().nullish(), role: z.string().nullish() });

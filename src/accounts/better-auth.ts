@@ -2,27 +2,20 @@
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { isAPIError } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
-import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { v7 as uuidv7 } from "uuid";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { logError } from "../platform/log.ts";
 import { cookieSettings } from "./browser-session.ts";
+import { issuerOptions } from "./issuer-sign-in.ts";
 import { issuerUnavailable } from "./issuer-tokens.ts";
-import { type Issuer, isSignUpOpen, issuerOf } from "./settings.ts";
+import { type Issuer, issuerOf } from "./settings.ts";
 import { browserSessions, ISSUER_PROVIDER, signInMethods, users, verifications } from "./tables.ts";
 
 const SESSION_SECONDS = 7 * 24 * 3600;
 /** The page that a browser comes back to from the issuer, with `?error=` if it failed. */
 const RETURN_PAGE = "/sso";
-
-function issuerPlugin({ discoveryUrl, clientId, clientSecret }: Issuer) {
-  const client = { providerId: ISSUER_PROVIDER, discoveryUrl, clientId, clientSecret };
-  return genericOAuth({
-    config: [{ ...client, scopes: ["openid", "email", "profile"], requireIdTokenVerification: true }],
-  });
-}
 
 /** Made per request, since a Worker may not share pending I/O, and the origin can differ. */
 function authFor(env: Env, request: Request, issuer?: Issuer) {
@@ -33,22 +26,14 @@ function authFor(env: Env, request: Request, issuer?: Issuer) {
     account: signInMethods,
     verification: verifications,
   };
-  const withoutTokens = { accessToken: null, refreshToken: null, idToken: null };
   return betterAuth({
     baseURL: new URL(request.url).origin,
     basePath: "/auth",
     secret,
     database: drizzleAdapter(database(env), { provider: "sqlite", schema }),
     emailAndPassword: { enabled: true, disableSignUp: true },
-    plugins: issuer ? [issuerPlugin(issuer)] : [],
     session: { expiresIn: SESSION_SECONDS },
-    account: {
-      updateAccountOnSignIn: false,
-      // An address that the issuer has verified takes over the password account of that name,
-      // except where a stranger could have registered it first.
-      accountLinking: { requireLocalEmailVerified: isSignUpOpen(env) },
-    },
-    databaseHooks: { account: { create: { before: async () => ({ data: withoutTokens }) } } },
+    ...(issuer && issuerOptions(env, issuer)),
     advanced: {
       cookiePrefix: prefix,
       // It would put `__Secure-` in front of the stricter `__Host-`.
@@ -61,7 +46,10 @@ function authFor(env: Env, request: Request, issuer?: Issuer) {
     // Its counters would live in one isolate's memory; see rate-limits.ts.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },
-    logger: { level: "error", log: (_level, message, cause) => logError("sign_in_failed", cause ?? message) },
+    logger: {
+      level: "error",
+      log: (_level, message, cause) => logError("sign_in_failed", cause instanceof Error ? cause : message),
+    },
   });
 }
 

@@ -20,7 +20,7 @@ import { hashOf } from "./secrets.ts";
 import { isSignUpOpen, secretOf } from "./settings.ts";
 import { invitations, type Member, members } from "./tables.ts";
 
-type Seat = Pick<Member, "tenantId" | "role"> & { isOwner?: true };
+type Seat = Pick<Member, "tenantId" | "role"> & { isOwner?: boolean };
 export type Membership = Seat & { userId: string };
 
 /**

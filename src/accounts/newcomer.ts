@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq, notExists, type SQL } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { v7 as uuidv7 } from "uuid";
 import { Problem } from "../errors/problem.ts";
@@ -19,7 +19,12 @@ export interface Newcomer {
   userId: string;
   email: string;
   /** What creates their account, if they have none. It runs in one batch with their membership. */
-  account?: readonly [user: BatchItem<"sqlite">, password: BatchItem<"sqlite">];
+  account?: readonly [BatchItem<"sqlite">, ...BatchItem<"sqlite">[]];
+}
+
+/** Matches the users who signed in at the issuer and went no further. They hold no claim to their address. */
+export function neverJoined(db: Database): SQL {
+  return notExists(db.select().from(members).where(eq(members.userId, users.id)));
 }
 
 export function refusePasswords(env: Env): void {
@@ -63,6 +68,7 @@ export async function newcomerOf(
   const created = { createdAt: new Date(), updatedAt: new Date() };
   const method = { providerId: PASSWORD_PROVIDER, accountId: userId, password: await hashPassword(password) };
   const account = [
+    db.delete(users).where(and(eq(users.email, email), neverJoined(db))),
     db.insert(users).values({ id: userId, email, name: name ?? "", ...created }),
     db.insert(signInMethods).values({ id: uuidv7(), userId, ...method, ...created }),
   ] as const;

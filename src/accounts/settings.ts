@@ -18,6 +18,7 @@ export interface AccountSettings {
 }
 
 export interface Issuer {
+  url: string;
   name: string;
   discoveryUrl: string;
   clientId: string;
@@ -56,10 +57,16 @@ export function issuerOf(settings: AccountSettings): Issuer | undefined {
     });
   }
   return {
+    url,
     name: settings.OIDC_NAME?.trim() || new URL(url).hostname,
     discoveryUrl: `${url}/.well-known/openid-configuration`,
     clientId,
     clientSecret: settings.OIDC_CLIENT_SECRET?.trim(),
     audience: settings.OIDC_AUDIENCE?.trim() || clientId,
   };
+}
+
+/** A `sub` is unique only at its issuer, and the setting can change. */
+export function identityAt({ url }: Issuer, subject: unknown): string {
+  return `${url} ${subject}`;
 }

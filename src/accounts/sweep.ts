@@ -1,7 +1,8 @@
-import { and, eq, inArray, lte, notExists, type SQL, sql } from "drizzle-orm";
+import { and, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
+import { neverJoined } from "./newcomer.ts";
 import * as tables from "./tables.ts";
 
 const HOUR_MS = 3_600_000;
@@ -16,14 +17,11 @@ export async function sweepAccounts(env: Env, now: number): Promise<void> {
     db
       .delete(table)
       .where(inArray(rowid, db.select({ rowid }).from(table).where(isOver).limit(ROWS_PER_SWEEP)));
-  const { users, members } = tables;
-  const neverJoined = notExists(db.select().from(members).where(eq(members.userId, users.id)));
 
   await db.batch([
     // Kept for an hour more, so that a late visitor reads "expired" and not "not found".
     purge(tables.deviceLogins, lte(tables.deviceLogins.expiresAt, now - HOUR_MS)),
-    // People who signed in at the issuer without an invitation.
-    purge(users, and(lte(users.createdAt, new Date(now - 24 * HOUR_MS)), neverJoined)),
+    purge(tables.users, and(lte(tables.users.createdAt, new Date(now - 24 * HOUR_MS)), neverJoined(db))),
     ...[tables.attempts, tables.idempotentRequests, tables.invitations, tables.refreshTokens].map((table) =>
       purge(table, lte(table.expiresAt, now)),
     ),

@@ -33,7 +33,7 @@ export const signInMethods = sqliteTable(
     ...common(),
     userId: userColumn("user_id"),
     providerId: text("provider_id").notNull(),
-    /** The issuer's `sub`, or for a password the user's id. */
+    /** The issuer's URL and `sub`, or for a password the user's id. */
     accountId: text("account_id").notNull(),
     /** An scrypt hash. */
     password: text("password"),
