@@ -28,14 +28,17 @@ export function suggest(typed: string, known: readonly string[], otherwise?: str
   return meant ? `Did you mean "${meant}"?` : (otherwise ?? `Use one of: ${known.join(", ")}.`);
 }
 
-export function inOrder(diagnostics: Diagnostic[]): Diagnostic[] {
+/** In the files' order, and without the control characters that a library's message may repeat. */
+export function forReport(diagnostics: Diagnostic[]): Diagnostic[] {
+  const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
   return diagnostics
     .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
-    .slice(0, MAX_REPORTED);
+    .slice(0, MAX_REPORTED)
+    .map((each) => ({ ...each, message: printable(each.message), hint: printable(each.hint) }));
 }
 
 export function rejection(code: "UZ-ZMB-008" | "UZ-ZMB-011", all: Diagnostic[]): Problem {
-  const errors = inOrder(all);
+  const errors = forReport(all);
   const count = all.length === 1 ? "1 error" : `${all.length} errors`;
   const shown = errors.length < all.length ? `; the first ${errors.length} are` : "";
   const lines = errors.map(({ file, line, message, hint }) => `${file}:${line}: ${message} ${hint}`);

@@ -47,9 +47,12 @@ export class Entry {
     return !this.#node || (isScalar(this.#node) && !this.#node.value);
   }
 
-  /** The comment that follows a single value. */
-  get comment(): string | undefined {
-    return (isScalar(this.#node) && this.#node.comment) || undefined;
+  /** For a value such as `Post to #ops`, of which YAML takes the end for a comment: how to write it. */
+  get commentHint(): string | undefined {
+    const node = this.#node;
+    if (!isScalar(node) || node.type !== "PLAIN" || !node.comment?.match(/^\S/)) return undefined;
+    const whole = `${node.value ?? ""} #${node.comment}`.trim();
+    return `YAML reads # as a comment. Write ${JSON.stringify(clip(whole, 300))}, in quotes.`;
   }
 
   error(message: string, hint: string): undefined {
@@ -68,18 +71,15 @@ export class Entry {
   read<Value>(schema: GenericSchema<string, Value>): Value | undefined {
     if (!this.isPresent) return undefined;
     const hint = getDescription(schema) ?? "Write one value after the colon.";
-    if (this.isEmpty) {
-      const quoted =
-        this.comment && `YAML reads # as a comment. Write ${quote(`#${this.comment}`)}, in quotes.`;
-      return this.error(`${this.path} has no value.`, quoted || hint);
-    }
+    if (this.isEmpty) return this.error(`${this.path} has no value.`, this.commentHint ?? hint);
     if (!isScalar(this.#node)) {
       return this.error(
         `${this.path} must be a single value.`,
         `${hint} Text with brackets or a colon needs quotes.`,
       );
     }
-    const text = String(this.#node.value).trim();
+    // A block of text ends in a line break. A space stays, since `prefix: "Token "` needs it.
+    const text = String(this.#node.value).replace(/\n$/, "");
     const { success, output, issues } = safeParse(schema, text, { abortEarly: true });
     return success
       ? output

@@ -12,10 +12,10 @@ export function readExpression(
   const fault = source === undefined ? undefined : checkExpression(source, variables, wanted);
   if (!fault) return source;
   const names = variables
-    ? `It can use ${variables.join(", ")}.`
+    ? `It can use ${variables.filter((name) => !name.includes(".")).join(", ")}.`
     : "It can use each field by name, and as args.<name>.";
   return entry.error(
     `${entry.path} is not valid CEL: ${fault}.`,
-    `${names} Compare with ==, and join with && or ||.`,
+    entry.commentHint ?? `${names} Compare with ==, and join with && or ||.`,
   );
 }

@@ -78,7 +78,8 @@ export function readFile(
 
 /** Text copied from a web page is often indented with no-break spaces, which YAML takes for letters. */
 function withPlainSpaces(yaml: string): string {
-  return yaml.replace(/^[ \u00a0-]*(?:[\w.-]+:[ \u00a0]+)?/gm, (start) => start.replaceAll("\u00a0", " "));
+  // Quoted text is matched only to be passed over.
+  return yaml.replace(/"[^"\n]*"|'[^'\n]*'|\u00a0/g, (match) => (match === "\u00a0" ? " " : match));
 }
 
 function faultsIn(document: Document): Fault[] {
@@ -117,11 +118,11 @@ function faultsIn(document: Document): Fault[] {
 
 /** Most YAML errors come from a value that needs quotes, so show the line with them. */
 function mend(line: string): string {
-  const [, start, value] = line.trim().match(/^((?:- +)?[\w.-]+: +|- +)(.+)$/) ?? [];
-  if (start && value && line.length < 300 && /^[[{]/.test(value)) {
+  const [, start, value] = line.trim().match(/^((?:- +)?[\w.-]+: +|- +)(.{1,300})$/) ?? [];
+  if (value && /^[[{]/.test(value)) {
     return "Close each bracket, and put quotes around any value with * ! # or a colon in it.";
   }
-  if (start && value && line.length < 300 && /^[*!@`%&>|]|: |:$|^["'].*["'] /.test(value)) {
+  if (value && /^[*!@`%&>|]|: |:$|^["'].*["'] /.test(value)) {
     return `Put the value in quotes: ${start}${JSON.stringify(value)}`;
   }
   return "Check this line's indentation and quotes, and that each key has a colon and a space after it.";

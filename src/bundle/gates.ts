@@ -59,7 +59,7 @@ function readRule(entry: Entry, targets: Target[]): GateRule | undefined {
 
   const names = match?.targets.map(({ argumentNames }) => argumentNames);
   const variables = names?.every((each) => each !== undefined)
-    ? [...new Set(["args", ...names.flat()])]
+    ? [...new Set(["args", ...names.flat().flatMap((name) => [name, `args.${name}`])])]
     : undefined;
   const condition = readExpression(keys.condition, variables, "bool");
   return match && { tool: match.tool, action: match.action, condition, behavior, line: entry.line };
@@ -84,7 +84,7 @@ function resolve(
     return keys.action.error(`${quote(named)} already names an operation.`, `Write \`tool: ${tool}\`.`);
   }
   const typed = operation ?? given;
-  const isAnyActor = tool !== "*" && owned.some(({ actions }) => actions[0]?.replace(/:.*/, ":*") === typed);
+  const isAnyActor = EVENT_TYPES.includes(tool) && typed === owned[0]?.actions[0]?.replace(/:.*/, ":*");
   if (typed === "*" || isAnyActor) return { tool, action: "*", targets: owned };
 
   const actions = [...new Set(owned.flatMap((target) => target.actions))];

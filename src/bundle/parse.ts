@@ -2,7 +2,7 @@ import { readAbilities } from "./abilities.ts";
 import { callsOf, readLimits } from "./calls.ts";
 import { readChain } from "./chain.ts";
 import type { AgentConfig, BundleFiles } from "./config.ts";
-import { type Diagnostic, type Findings, inOrder, rejection } from "./diagnostics.ts";
+import { type Diagnostic, type Findings, forReport, rejection } from "./diagnostics.ts";
 import { readFile } from "./frontmatter.ts";
 import { readGates } from "./gates.ts";
 import { readLayout, warnOfKeysInBody } from "./layout.ts";
@@ -31,7 +31,7 @@ export function parseBundle(
     throw rejection("UZ-ZMB-011", findings.errors);
   }
   if (!config || findings.errors.length > 0) throw rejection("UZ-ZMB-008", findings.errors);
-  return { config: { ...config, instructions }, warnings: inOrder(findings.warnings) };
+  return { config: { ...config, instructions }, warnings: forReport(findings.warnings) };
 }
 
 /** Where `findings` has gained errors, the result is incomplete. */

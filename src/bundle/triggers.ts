@@ -1,6 +1,5 @@
 import { checkSchedule } from "../schedules/slots.ts";
 import type { CronTrigger, Trigger } from "./config.ts";
-import { quote } from "./diagnostics.ts";
 import { type Entry, either } from "./entry.ts";
 import type { Runtime } from "./layout.ts";
 import type { Surroundings } from "./surroundings.ts";
@@ -60,13 +59,7 @@ function readCron(keys: Record<(typeof CRON_KEYS)[number], Entry>): CronTrigger 
   const scheduleFault = schedule !== undefined && checkSchedule(schedule, zoneFault ? "UTC" : timezone);
   if (scheduleFault) keys.schedule.error(`${scheduleFault}.`, scheduleHint);
 
-  const { comment } = keys.message;
-  if (message && comment && /^\S/.test(comment)) {
-    const whole = quote(`${message} #${comment}`);
-    keys.message.error(
-      "YAML reads # as a comment, which would cut the message short.",
-      `Write message: ${whole}`,
-    );
-  }
+  const { commentHint } = keys.message;
+  if (message && commentHint) keys.message.error("The message would be cut short.", commentHint);
   return { type: "cron", schedule: schedule ?? "", timezone, message };
 }

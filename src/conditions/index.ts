@@ -51,7 +51,8 @@ function compile(source: string): Program {
 /**
  * Says what is wrong with a CEL expression, if anything.
  *
- * @param variables The names that it may use; any name when undefined.
+ * @param variables The names that it may use; any name when undefined. Listing `args.channel` also
+ *   closes `args` to the fields that are not listed.
  * @param wanted `"bool"` also refuses an expression that can never be true or false.
  */
 export function checkExpression(
@@ -64,7 +65,12 @@ export function checkExpression(
     environments ??= setUp();
     const scope = environments.authored.clone({ unlistedVariablesAreDyn: variables === undefined });
     for (const name of names) {
-      if (variables?.includes(name) && !scope.hasVariable(name)) scope.registerVariable(name, "dyn");
+      const [variable, field] = name.split(".");
+      if (variables?.includes(name)) {
+        if (!field && !scope.hasVariable(name)) scope.registerVariable(name, "dyn");
+      } else if (field && variables?.some((known) => known.startsWith(`${variable}.`))) {
+        return `Unknown field: ${name}`;
+      }
     }
     const { error, type } = scope.check(source);
     if (error) return summaryOf(error);

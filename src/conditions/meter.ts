@@ -20,7 +20,7 @@ export interface Metered {
   source: string;
   /** The patterns that `source` refers to by index. */
   patterns: RE2JS[];
-  /** The variables that it mentions. */
+  /** The variables that it mentions, and their fields: `args`, `args.channel`. */
   names: Set<string>;
 }
 
@@ -60,6 +60,7 @@ export function meter(root: ASTNode): Metered {
         return `(${written(node)})`;
       case ".":
       case ".?":
+        if (node.args[0].op === "id") names.add(`${node.args[0].args}.${node.args[1]}`);
         return `${emit(node.args[0])}${node.op}${node.args[1]}`;
       case "[]":
       case "[?]":
