@@ -19,6 +19,10 @@ const SETTING_NAME = new RegExp(
   ].join("|")})s?$`,
 );
 
+/** Some services take their key as the user name of Basic authentication, or call it an app id. */
+const MAY_HOLD_A_KEY = /^(?:user(?:_?name)?|login|app_?id)$/i;
+const KEY_SHAPE = /^(?=.*\d)[\w-]{24,}$/;
+
 /** What a field's name says about its value. The last word decides: `token_name` is a setting. */
 export function kindOfField(name: string): "setting" | "secret" | "unlabelled" {
   const words = name.replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/g, "_").toLowerCase();
@@ -45,7 +49,7 @@ function secretsIn(name: string, value: unknown): string[] {
   const kind = kindOfField(name);
   const url = text.includes("://") ? URL.parse(text) : null;
   const password = url && url.password.length >= SHORTEST_SECRET ? [url.password, decoded(url.password)] : [];
-  if (kind === "setting") return password;
+  if (kind === "setting") return MAY_HOLD_A_KEY.test(name) && KEY_SHAPE.test(text) ? [text] : password;
   if (text.length < (kind === "secret" ? SHORTEST_SECRET : SHORTEST_UNLABELLED)) return [];
   if (url?.href === `${url?.origin}/`) return [];
 

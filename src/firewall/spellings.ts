@@ -7,8 +7,7 @@ const NAMED_ESCAPES: Record<string, string[]> = {
   " ": ["+"],
   '"': ["&quot;"],
   "&": ["&amp;"],
-  "'": ["&apos;", "&#039;", "\\'"],
-  "/": ["\\/"],
+  "'": ["&apos;", "&#039;"],
   "<": ["&lt;"],
   ">": ["&gt;"],
   "\n": ["\r\n", "\\r\\n"],
@@ -47,6 +46,8 @@ const usualSpellings = perCharacter((character) => {
   const once = [
     character,
     jsonEscaped(character),
+    // As markdown, shells and some JSON encoders escape punctuation.
+    `\\${character}`,
     ...escapedSpellings(character),
     ...(NAMED_ESCAPES[character] ?? []),
   ];

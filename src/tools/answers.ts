@@ -20,18 +20,19 @@ export async function readStart(
 }
 
 /** Throws the start of what the service said, if its status is 400 or more. */
-export async function assertAccepted(response: Response): Promise<void> {
+export async function assertAccepted(response: Response, isWrite = false): Promise<void> {
   const { status, headers, url } = response;
   if (status < 400) return;
   // The status is a definite refusal, even if the explanation breaks off.
   const { text } = await readStart(response, ERROR_BODY_LENGTH).catch(() => ({ text: "" }));
   const retryAfterSeconds = Number(headers.get("retry-after")) || undefined;
   const message = `${URL.parse(url)?.host} answered HTTP ${status}${text.trim() ? `: ${text.trim()}` : "."}`;
-  throw new Problem("UZ-TOOL-002", message, {
-    extra: { status },
-    retryAfterSeconds,
-    hint: retryAfterSeconds ? `The service asks for a wait of ${retryAfterSeconds} s.` : undefined,
-  });
+  const advice = [
+    isWrite && status >= 500 && "It may have taken effect: check before you repeat it.",
+    retryAfterSeconds && `The service asks for a wait of ${retryAfterSeconds} s.`,
+  ];
+  const hint = advice.filter(Boolean).join(" ") || undefined;
+  throw new Problem("UZ-TOOL-002", message, { extra: { status }, retryAfterSeconds, hint });
 }
 
 /** The body as a source of text, or a note in its place if its type says that it is not text. */

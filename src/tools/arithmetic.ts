@@ -1,101 +1,119 @@
+import { Decimal } from "decimal.js";
 import jsep from "jsep";
 import { Problem } from "../errors/problem.ts";
 
-type Operation = (...values: number[]) => number;
+type Operation = (...values: Decimal[]) => Decimal;
 
-const sum: Operation = (...values) => values.reduce((total, value) => total + value, 0);
-const mean: Operation = (...values) => sum(...values) / values.length;
+/** Decimals, since doubles get 100.1 - 100 wrong, and the difference of two nanosecond timestamps. */
+const Exact = Decimal.clone({ precision: 40, maxE: 308, minE: -308, toExpPos: 30, toExpNeg: -12 });
+/** Fewer than are worked with, so that 1 / 3 * 3 is 1. */
+const SHOWN_DIGITS = 30;
+
+const mean: Operation = (...values) => Exact.sum(...values).div(values.length);
 const median: Operation = (...values) =>
-  mean(...values.toSorted((a, b) => a - b).slice((values.length - 1) >> 1, (values.length >> 1) + 1));
-/** Halves go away from zero, and 1.005 counts as a half although its double is just below one. */
-const round: Operation = (value, digits = 0) =>
-  (Math.sign(value) * Math.round(withoutNoise(Math.abs(value) * 10 ** digits))) / 10 ** digits;
+  mean(...values.toSorted((a, b) => a.cmp(b)).slice((values.length - 1) >> 1, (values.length >> 1) + 1));
+const round: Operation = (value, digits = new Exact(0)) => {
+  if (digits.isInteger() && digits.abs().lte(SHOWN_DIGITS))
+    return value.toNearest(Exact.pow(10, digits.neg()));
+  throw new Error(`round() takes a whole number of digits, up to ${SHOWN_DIGITS}.`);
+};
+const native = (name: "add" | "sub" | "mul" | "div" | "mod" | "pow" | "min" | "max" | "sum"): Operation =>
+  Exact[name].bind(Exact);
 
-const CONSTANTS = new Map(Object.entries({ pi: Math.PI, e: Math.E }));
-
-const OPERATORS = new Map<string, Operation>([
-  ["+", (a, b) => a + b],
-  ["-", (a, b) => a - b],
-  ["*", (a, b) => a * b],
-  ["/", (a, b) => a / b],
-  ["%", (a, b) => a % b],
-  ["**", Math.pow],
+const CONSTANTS = new Map([
+  ["pi", () => Exact.acos(-1)],
+  ["e", () => Exact.exp(1)],
 ]);
 
-const { abs, floor, ceil, trunc, sqrt, exp, log: ln, log2, log10, sin, cos, tan, min, max, pow } = Math;
-const FUNCTIONS = new Map([
-  ...taking(1, 1, { abs, floor, ceil, trunc, sqrt, exp, ln, log2, log10, sin, cos, tan }),
-  ...taking(1, 2, { round }),
-  ...taking(2, 2, { pow }),
-  ...taking(1, Infinity, { min, max, sum, mean, median }),
+const OPERATORS = new Map([
+  ["+", native("add")],
+  ["-", native("sub")],
+  ["*", native("mul")],
+  ["/", native("div")],
+  ["%", native("mod")],
+  ["**", native("pow")],
 ]);
 
-// jsep reads -2**2 as (-2)**2. Taking each power as part of its base's token binds it before any sign.
-jsep.hooks.add("after-token", function (token) {
-  this.gobbleSpaces();
-  if (!token.node || !this.expr.startsWith("**", this.index)) return;
-  this.index += 2;
-  const right = this.gobbleToken() || this.throwError("Expected an exponent");
-  token.node = { type: "BinaryExpression", operator: "**", left: token.node, right };
+const OF_ONE_VALUE = [
+  "abs",
+  "floor",
+  "ceil",
+  "trunc",
+  "sqrt",
+  "exp",
+  "ln",
+  "log2",
+  "log10",
+  "sin",
+  "cos",
+  "tan",
+] as const;
+const FUNCTIONS = new Map<string, [operation: Operation, fewest: number, most: number]>([
+  ["round", [round, 1, 2]],
+  ["pow", [native("pow"), 2, 2]],
+  ["min", [native("min"), 1, Infinity]],
+  ["max", [native("max"), 1, Infinity]],
+  ["sum", [native("sum"), 1, Infinity]],
+  ["mean", [mean, 1, Infinity]],
+  ["median", [median, 1, Infinity]],
+]);
+for (const name of OF_ONE_VALUE) FUNCTIONS.set(name, [(value) => Exact[name](value), 1, 1]);
+
+// jsep reads -2**2 as (-2)**2. Here a minus sign takes the whole power that follows it.
+jsep.hooks.add("gobble-token", function (token) {
+  if (this.char !== "-") return;
+  this.index++;
+  token.node = { type: "UnaryExpression", operator: "-", argument: gobblePower(this) };
 });
 
-export function calculate(expression: string): string {
-  return String(withoutNoise(evaluate(parse(expression))));
+function gobblePower(parser: jsep.HookScope): jsep.Expression {
+  const left = parser.gobbleToken() || parser.throwError("Expected a value");
+  parser.gobbleSpaces();
+  if (!parser.expr.startsWith("**", parser.index)) return left;
+  parser.index += 2;
+  return { type: "BinaryExpression", operator: "**", left, right: gobblePower(parser) };
 }
 
-function parse(expression: string): jsep.Expression {
+export function calculate(expression: string): string {
   try {
     // To jsep, `^` is XOR, and binds more loosely than `+`.
-    return jsep(expression.toLowerCase().replaceAll("^", "**"));
+    const tree = jsep(expression.toLowerCase().replaceAll("^", "**"));
+    return evaluate(tree).toSignificantDigits(SHOWN_DIGITS).toString();
   } catch (error) {
-    throw invalid(`The expression cannot be read: ${error instanceof Error ? error.message : error}.`);
+    throw new Problem("UZ-TOOL-001", error instanceof Error ? error.message : String(error), {
+      hint: "Correct the expression and try again.",
+    });
   }
 }
 
-function evaluate(expression: jsep.Expression): number {
+function evaluate(expression: jsep.Expression): Decimal {
   const value = compute(expression as jsep.CoreExpression);
-  if (Number.isFinite(value)) return value;
-  throw invalid(
-    "The expression has no finite value: look for a division by zero, an overflow or a negative root.",
-  );
+  if (value.isFinite()) return value;
+  throw new Error("There is no finite value: look for a division by zero, an overflow or a negative root.");
 }
 
-function compute(node: jsep.CoreExpression): number {
-  if (node.type === "Literal" && typeof node.value === "number") return node.value;
-  if (node.type === "Identifier") return lookUp(CONSTANTS, node.name, "constant");
-  if (node.type === "UnaryExpression" && "+-".includes(node.operator)) {
-    return (node.operator === "-" ? -1 : 1) * evaluate(node.argument);
-  }
+function compute(node: jsep.CoreExpression): Decimal {
+  if (node.type === "Literal" && typeof node.value === "number") return new Exact(node.raw);
+  if (node.type === "Identifier") return lookUp(CONSTANTS, node.name, "constant")();
+  if (node.type === "UnaryExpression" && node.operator === "+") return evaluate(node.argument);
+  if (node.type === "UnaryExpression" && node.operator === "-") return evaluate(node.argument).neg();
   if (node.type === "BinaryExpression") {
     return lookUp(OPERATORS, node.operator, "operator")(evaluate(node.left), evaluate(node.right));
   }
   if (node.type === "CallExpression" && node.callee.type === "Identifier") {
-    const { operation, fewest, most } = lookUp(FUNCTIONS, String(node.callee.name), "function");
+    const [operation, fewest, most] = lookUp(FUNCTIONS, String(node.callee.name), "function");
     const { length } = node.arguments;
     if (length < fewest || length > most)
-      throw invalid(`${node.callee.name}() cannot take ${length} arguments.`);
+      throw new Error(`${node.callee.name}() cannot take ${length} values.`);
     return operation(...node.arguments.map(evaluate));
   }
-  throw invalid(
+  throw new Error(
     "Give one arithmetic expression, with every operator written out and no thousands separators.",
   );
-}
-
-function taking(fewest: number, most: number, operations: Record<string, Operation>) {
-  return Object.entries(operations).map(([name, operation]) => [name, { operation, fewest, most }] as const);
 }
 
 function lookUp<Value>(known: ReadonlyMap<string, Value>, name: string, kind: string): Value {
   const value = known.get(name);
   if (value !== undefined) return value;
-  throw invalid(`There is no ${kind} "${name}". Known: ${[...known.keys()].join(" ")}`);
-}
-
-/** A double holds 15 decimal digits for certain; past them, 0.1 + 0.2 shows its binary error. */
-function withoutNoise(value: number): number {
-  return Number.isInteger(value) ? value : Number(value.toPrecision(15));
-}
-
-function invalid(message: string): Problem {
-  return new Problem("UZ-TOOL-001", message, { hint: "Correct the expression and try again." });
+  throw new Error(`There is no ${kind} "${name}". Known: ${[...known.keys()].join(" ")}`);
 }

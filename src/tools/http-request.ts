@@ -38,7 +38,7 @@ export const httpRequest = defineTool({
     const type = contentTypeOf(args);
     const headers = { ...(type && { "content-type": type }), ...args.headers };
     const response = await firewall.send({ ...args, headers, expandSecrets: true });
-    await assertAccepted(response);
+    await assertAccepted(response, !isRead(args.method));
 
     const head = [
       `HTTP ${response.status}${response.redirected ? `, after a redirect to ${response.url}` : ""}`,

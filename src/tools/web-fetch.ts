@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { clip } from "../text/clip.ts";
 import { assertAccepted, readStart, textSource } from "./answers.ts";
 import { defineTool } from "./tool.ts";
 
-/** The converter builds a tree of the whole page, in memory that other agents share. */
+/** The page and its markdown are held whole, in memory that other agents share. */
 const LONGEST_PAGE = 1_000_000;
 
 export const webFetch = defineTool({
@@ -23,9 +24,7 @@ export const webFetch = defineTool({
       readStart(response, LONGEST_PAGE),
       import("./markdown.ts"),
     ]);
-    const markdown = toMarkdown(text, response.url) || "[The page has no text. It may need JavaScript.]";
-    return isWhole
-      ? markdown
-      : `${markdown}\n\n[Only the first ${LONGEST_PAGE} characters of HTML were read.]`;
+    const extent = isWhole ? "" : `, the first ${LONGEST_PAGE} characters of its HTML`;
+    return `[${clip(response.url, 500)}${extent}]\n\n${toMarkdown(text) || "[It has no text, and may need JavaScript.]"}`;
   },
 });

@@ -1,0 +1,111 @@
+import { describe, expect, test } from "vitest";
+import { listMcpTools, mcpTool } from "../../../src/mcp/client.ts";
+import { mcpStandIn } from "../../stand-ins/mcp.ts";
+import { failure, guarded, redirect, SECRET, streamOf } from "../firewall/outside.ts";
+
+const docs = { name: "docs", url: "https://a.test/mcp", credential: "a" };
+const addNote = mcpTool(docs, {
+  name: "add_note",
+  description: "",
+  inputSchema: { type: "object" },
+  readOnly: false,
+});
+
+describe.each([
+  ["a current server", false],
+  ["a 2025 server with sessions", true],
+])("%s", (_, sessions) => {
+  function connect({ onCall = undefined, ...options } = {}) {
+    const server = mcpStandIn({ token: SECRET, sessions, ...options });
+    const { firewall, sent } = guarded(async (request) =>
+      onCall && (await request.clone().text()).includes('"tools/call"') ? onCall() : server.fetch(request),
+    );
+    const call = async (name, args = {}) => {
+      const [spec] = await listMcpTools({ ...docs, tools: [name] }, firewall);
+      return mcpTool(docs, JSON.parse(JSON.stringify(spec))).run(args, { firewall });
+    };
+    return { server, firewall, sent, call };
+  }
+
+  test("its tools are named after it, and write unless marked read-only", async () => {
+    const tools = (await listMcpTools(docs, connect().firewall)).map((spec) => mcpTool(docs, spec));
+    expect(tools.map((tool) => `${tool.name} ${tool.effect({})}`)).toEqual([
+      "docs.search read",
+      "docs.add_note write",
+      "docs.whoami write",
+      "docs.reindex write",
+    ]);
+    expect(tools[0].jsonSchema.required).toEqual(["query"]);
+  });
+
+  test("a call runs once, keeps a placeholder as text, and leaves no session open", async () => {
+    const { call, server } = connect();
+    expect(await call("add_note", { note: "${secrets.a.token}" })).toBe("Saved as note 1.");
+    expect([server.notes, server.openSessions()]).toEqual([["${secrets.a.token}"], 0]);
+  });
+
+  test("an echoed token is redacted, and an image is only named", async () => {
+    expect(await connect().call("whoami")).toBe(
+      "You are [REDACTED]\n[The tool returned image/png, which is not text.]",
+    );
+  });
+
+  test("a tool's error and bad arguments are refusals", async () => {
+    const { call } = connect();
+    expect(await failure(call("reindex"))).toMatchObject({
+      code: "UZ-TOOL-002",
+      message: "docs.reindex failed: The index is locked.",
+    });
+    expect(await failure(call("search", { query: 1 }))).toMatchObject({
+      code: "UZ-TOOL-002",
+      message: expect.stringContaining("query"),
+    });
+  });
+
+  test("a tool that it lacks is an error with the nearest name", async () => {
+    expect((await failure(connect().call("serach"))).message).toContain('Did you mean "search"?');
+  });
+
+  test("too many tools are refused, until `tools` picks some", async () => {
+    const { firewall, call } = connect({ extraTools: 70 });
+    expect((await failure(listMcpTools(docs, firewall))).code).toBe("UZ-TOOL-007");
+    expect(await call("search", { query: "db" })).toContain("Runbook for db");
+  });
+
+  test("a wrong token names the credential", async () => {
+    const problem = await failure(listMcpTools(docs, connect({ token: "another-one" }).firewall));
+    expect(problem).toMatchObject({ code: "UZ-TOOL-002", hint: 'Check the token in the credential "a".' });
+  });
+
+  test.each([
+    ["a lost connection", () => Promise.reject(new Error("reset"))],
+    ["a gateway's error", () => new Response("", { status: 502 })],
+    [
+      "a broken stream",
+      () =>
+        new Response(streamOf([new Error("reset")]), { headers: { "content-type": "text/event-stream" } }),
+    ],
+    ["an oversized answer", () => Response.json("x".repeat(5 * 2 ** 20))],
+  ])("after %s, a write has an unknown outcome and is not sent again", async (_, onCall) => {
+    const { firewall, sent } = connect({ onCall });
+    expect((await failure(addNote.run({ note: "x" }, { firewall }))).code).toBe("UZ-TOOL-003");
+    expect(sent.filter(({ body }) => body?.includes('"tools/call"'))).toHaveLength(1);
+  });
+});
+
+test("a write to a server that is down is known not to have happened", async () => {
+  const { firewall } = guarded(() => Promise.reject(new Error("refused")));
+  expect(await failure(addNote.run({}, { firewall }))).toMatchObject({
+    code: "UZ-TOOL-002",
+    message: expect.stringContaining("was not called"),
+  });
+});
+
+test("the allowlist, the binding and the redirect rules hold for MCP", async () => {
+  const { firewall, sent } = guarded(() => redirect("https://b.test/mcp", 307));
+  const listAt = (url) => failure(listMcpTools({ ...docs, url }, firewall));
+  expect((await listAt("https://b.test/mcp")).code).toBe("UZ-FW-001");
+  expect((await listAt("https://c.test/mcp")).code).toBe("UZ-FW-003");
+  expect((await listAt(docs.url)).message).toContain("b.test is not allowed");
+  expect(new Set(sent.map(({ url }) => url))).toEqual(new Set([docs.url]));
+});

@@ -1,0 +1,183 @@
+import { array, assert, asyncProperty, constantFrom, integer, tuple } from "fast-check";
+import { expect, test } from "vitest";
+import { RESULT_TABLES, ResultStore } from "../../../src/results/store.ts";
+import { resultTools } from "../../../src/tools/results.ts";
+import { failure, guarded, SECRET, streamOf } from "../firewall/outside.ts";
+import { withStorage } from "../with-storage.ts";
+
+const withResults = (body, limits) =>
+  withStorage(RESULT_TABLES, ({ sql }) => {
+    const store = new ResultStore(sql, limits);
+    return body(store.port(1), store, sql);
+  });
+
+const steps = (from, count) =>
+  Array.from(
+    { length: count },
+    (_, index) => `step ${from + index}: compiled module, nothing to report\n`,
+  ).join("");
+
+function readAll(results, id) {
+  let text = "";
+  for (let offset = 0; offset !== undefined; ) {
+    const page = results.read(id, { offset });
+    const [heading] = page.split("\n", 1);
+    expect(page.isWellFormed() && page.length <= 16_000).toBe(true);
+    text += page.slice(heading.length + 1);
+    offset = heading.includes("Go on") ? Number(/offset (\d+)/.exec(heading)[1]) : undefined;
+  }
+  return text;
+}
+
+test("small text comes back as it is, and writes no row", () =>
+  withResults(async (results, _, sql) => {
+    const text = "é".repeat(16_000);
+    expect(await results.keep(text)).toBe(text);
+    expect(await results.keep(streamOf([text.slice(0, 9), text.slice(9)]))).toBe(text);
+    expect(await results.keep(streamOf([]))).toBe("");
+    expect(sql.exec("SELECT id FROM result_chunks").toArray()).toEqual([]);
+  }));
+
+test("the only error in the middle of a 6 MB log is in the view, and is found by searching", () =>
+  withResults(async (results, store, sql) => {
+    const parts = [steps(1, 65_000), "ld: error: undefined symbol _ssl\n", steps(65_002, 65_000)];
+    const view = await results.keep(streamOf(parts));
+    expect(view).toMatch(/"r1".* 130001 lines.*step 1:.*line 65001 \(offset \d+\): ld: error.*step 130001:/s);
+    expect(await results.keep(view)).toBe(view);
+    expect(store.bytesOf(1)).toBe(parts.join("").length);
+    expect(sql.exec("SELECT max(bytes) AS most FROM result_chunks").one().most).toBeLessThan(500_000);
+
+    const [search, read] = resultTools.map(
+      (tool) => (args) => tool.run(tool.parameters.parse(args), { results }),
+    );
+    expect((await search({ id: "r1", query: "UNDEFINED symbol", context: 1 })).split("\n").slice(1)).toEqual([
+      "65000- step 65000: compiled module, nothing to report",
+      "65001: ld: error: undefined symbol _ssl",
+      "65002- step 65002: compiled module, nothing to report",
+      "[There are no more matches.]",
+    ]);
+    expect(await read({ id: "r1", line: 65_001, lines: 1 })).toMatch(
+      /lines 65001-65001 of 130001.*\nld: error.*_ssl\n$/,
+    );
+  }));
+
+test("a stream is stored as it arrives", () =>
+  withResults(async (results, store) => {
+    const unstored = [];
+    function* pieces() {
+      for (let sent = 0; sent < 40; sent++) {
+        unstored.push(sent * 50_000 - store.bytesOf(1));
+        yield "x".repeat(50_000);
+      }
+    }
+    await results.keep(streamOf(pieces()));
+    expect(Math.max(...unstored)).toBeLessThan(300_000);
+  }));
+
+test("a view shows the first and last errors, and a repeated one once", () =>
+  withResults(async (results) => {
+    const retries = Array.from({ length: 500 }, (_, index) => `try ${index} failed\n`).join("");
+    const distinct = Array.from({ length: 40 }, (_, n) => `${"z".repeat(n)}Error: ${"x".repeat(n * 20)}\n`);
+    const view = await results.keep(steps(1, 200) + retries + distinct.join("") + steps(741, 200));
+    const lines = [...view.matchAll(/^line (\d+)/gm)].map(([, line]) => Number(line));
+    expect(lines).toEqual([201, 701, 702, 703, 704, 705, 706, 707, 733, 734, 735, 736, 737, 738, 739, 740]);
+    expect(view.length).toBeLessThan(16_000);
+  }));
+
+test("one giant line is searched across chunk borders, and read by offset", () =>
+  withResults(async (results) => {
+    const view = await results.keep(`İ${"🛰".repeat(65_533)}Needle(a+)+$${"🛰".repeat(200_000)}`);
+    expect(view.isWellFormed() && view.length < 8000).toBe(true);
+    const found = results.search("r1", "needle(a+)+$");
+    expect(found).toMatch(/^--- offset 131067 ---\n1: 🛰+Needle\(a\+\)\+\$🛰+\n/u);
+    expect(results.read("r1", { offset: 131_067 })).toContain("]\nNeedle");
+    expect(results.read("r1", { offset: 2 }).isWellFormed()).toBe(true);
+    expect(results.search("r1", ".*")).toContain("No match");
+  }));
+
+test("searches page through every match", () =>
+  withResults(async (results) => {
+    await results.keep(steps(1, 9000));
+    const lines = [];
+    for (let offset = 0; !Number.isNaN(offset); ) {
+      const page = results.search("r1", "00: compiled", { offset, context: 10 });
+      expect(page.length).toBeLessThan(16_000);
+      lines.push(...[...page.matchAll(/^(\d+): /gm)].map(([, line]) => Number(line)));
+      offset = Number(/Go on from offset (\d+)/.exec(page)?.[1]);
+    }
+    expect(lines).toEqual(Array.from({ length: 90 }, (_, index) => (index + 1) * 100));
+  }));
+
+test("any text reads back exactly, by pages and by lines", () => {
+  const runs = array(
+    tuple(constantFrom("a", "🛰", "\n", "é\0", "line\r\n", "error "), integer({ min: 1, max: 40_000 })),
+    { minLength: 1 },
+  );
+  return assert(
+    asyncProperty(runs, integer({ min: 0 }), (runs, pick) =>
+      withResults(async (results) => {
+        const text = runs.map(([unit, count]) => unit.repeat(count)).join("");
+        results.store("payload", text);
+        expect(readAll(results, "payload") === text).toBe(true);
+        const lines = text.split(/(?<=\n)/);
+        const line = (pick % lines.length) + 1;
+        const page = results.read("payload", { line, lines: 1 });
+        expect(page).toContain(`lines ${line}-${line} of ${lines.length}.`);
+        expect(lines[line - 1].startsWith(page.slice(page.indexOf("\n") + 1))).toBe(true);
+        const view = await results.keep(text);
+        expect(view.isWellFormed() && view.length <= 16_000).toBe(true);
+      }),
+    ),
+    { seed: 5, numRuns: 30 },
+  );
+});
+
+test("a secret on a chunk's border is redacted before the cut", () =>
+  withResults(async (results) => {
+    const { send } = guarded(
+      () => new Response(streamOf(["x".repeat(131_068) + SECRET.slice(0, 4), `${SECRET.slice(4)}!`])),
+    );
+    await results.keep((await send()).body);
+    expect(readAll(results, "r1").slice(131_067)).toMatch(/^x(\[REDACTED\]"?)+!$/);
+  }));
+
+test("past its limits a result is cut short and says so", () =>
+  withResults(
+    async (results, store) => {
+      let isCancelled = false;
+      const long = () =>
+        streamOf(Array(50).fill("x".repeat(2 ** 17)), () => {
+          isCancelled = true;
+        });
+      expect(await results.keep(long())).toContain("a result may take 1 MiB");
+      expect(isCancelled).toBe(true);
+      expect(await results.keep(long())).toContain("only its first part: a run's results may take 1.5 MiB");
+      expect(await results.keep(long())).toMatch(/^x+…\n\[The rest was not kept/);
+      expect(store.bytesOf(1)).toBe(1.5 * 2 ** 20);
+    },
+    { resultBytes: 2 ** 20, runBytes: 1.5 * 2 ** 20 },
+  ));
+
+test("a stream that breaks leaves nothing behind", () =>
+  withResults(async (results, store) => {
+    expect((await failure(results.keep(streamOf([steps(1, 9000), new Error("reset")])))).message).toBe(
+      "reset",
+    );
+    expect(store.bytesOf(1)).toBe(0);
+  }));
+
+test("results have ids of their own, belong to one event, and are erased with it", () =>
+  withResults(async (results, store) => {
+    await Promise.all(
+      ["a", "b"].map((letter) => results.keep(streamOf(Array(4).fill(letter.repeat(100_000))))),
+    );
+    expect(
+      [readAll(results, "r1"), readAll(results, "r2")].map((text) => [...new Set(text)].join("")).sort(),
+    ).toEqual(["a", "b"]);
+    store.port(2).store("payload", "first");
+    store.port(2).store("payload", "second");
+    expect(() => store.port(2).read("r1")).toThrow('no stored result "r1"');
+    expect(() => store.port(2).read("payload", { line: 2 })).toThrow("has only 1 lines");
+    store.erase(1);
+    expect([store.bytesOf(1), readAll(store.port(2), "payload")]).toEqual([0, "first"]);
+  }));
