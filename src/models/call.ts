@@ -1,9 +1,8 @@
-import { Buffer } from "node:buffer";
 import { brokenReply, oversizedReply } from "./diagnose.ts";
 import { Exchange } from "./exchange.ts";
 import { ModelFailure } from "./failure.ts";
 import type { Assembled, Protocol } from "./protocols/protocol.ts";
-import { MAX_REPLY_BYTES, ReplyReader } from "./reply-reader.ts";
+import { ReplyReader } from "./reply-reader.ts";
 import type { CallOptions, Prompt, ProtocolName, Provider, Reply, ToolCall } from "./types.ts";
 
 const MAX_TOOL_CALLS = 128;
@@ -52,7 +51,6 @@ function toReply(provider: Provider, prompt: Prompt, { message, usage, ending }:
   if (named.length < message.toolCalls.length && !truncated)
     throw brokenReply(provider, "has a tool call without a name");
   if (named.length > MAX_TOOL_CALLS) throw oversizedReply(provider, `${MAX_TOOL_CALLS} tool calls`);
-  if (Buffer.byteLength(JSON.stringify(message)) > MAX_REPLY_BYTES) throw oversizedReply(provider, "1 MiB");
   return { message: { ...message, toolCalls: tidy(named, prompt) }, ...(usage && { usage }), truncated };
 }
 

@@ -1,5 +1,7 @@
+import { createRedactor } from "../firewall/redact.ts";
 import { clip } from "../text/clip.ts";
 import { ModelFailure } from "./failure.ts";
+import { findVendor } from "./providers/index.ts";
 import type { Provider } from "./types.ts";
 
 const MAX_QUOTE = 400;
@@ -28,9 +30,10 @@ export interface ErrorBody {
 
 /** Outside text, made fit for a message: without the key, on one line, and short. */
 export function quote({ apiKey }: Provider, text: string): string {
-  const forms = [apiKey, encodeURIComponent(apiKey), JSON.stringify(apiKey).slice(1, -1), btoa(apiKey)];
-  const hidden = forms.reduce((rest, form) => rest.replaceAll(form, "[key]"), text);
-  return clip(hidden.replace(/[\s\p{Cc}]+/gu, " ").trim(), MAX_QUOTE);
+  const line = createRedactor([apiKey])
+    .text(text)
+    .replace(/[\s\p{Cc}]+/gu, " ");
+  return clip(line.trim(), MAX_QUOTE);
 }
 
 /** A response whose status is not 2xx. */
@@ -58,6 +61,7 @@ export function failureOfResponse(
       retryable: advice && !overflow ? advice === "true" : retryable,
       retryAfterMs: retryAfter(headers),
       refused: !GATEWAY_TIMEOUTS.includes(status),
+      hint: status === 404 ? findVendor(provider.name)?.notFoundHint : undefined,
     },
   );
 }

@@ -11,6 +11,8 @@ const IDLE_MS = 180_000;
 const LINGER_MS = 250;
 /** The runtime does not say whether a failed request was sent. One that fails this soon did no work. */
 const CONNECT_MS = 15_000;
+/** The wait for the reason that goes with an error status. */
+const ERROR_BODY_MS = 5000;
 const MAX_ERROR_BYTES = 16_384;
 
 /** One request to a provider, and the reading of its response under our limits. */
@@ -62,6 +64,7 @@ export class Exchange {
       });
       this.#lastHeardAt = Date.now();
       if (response.ok) return response;
+      this.#after(ERROR_BODY_MS, () => this.#outcome.reject(failureOfResponse(this.#provider, response, "")));
       throw failureOfResponse(this.#provider, response, await this.#errorText(response));
     } catch (error) {
       this.#outcome.reject(error instanceof ModelFailure ? error : this.#unreachable(error));
@@ -99,8 +102,7 @@ export class Exchange {
       this.#lastHeardAt = Date.now();
       this.#reply.feed(chunk);
     }
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#outcome.resolve(), LINGER_MS);
+    this.#after(LINGER_MS, () => this.#outcome.resolve());
     await this.#next().catch(() => undefined);
   }
 
@@ -115,10 +117,15 @@ export class Exchange {
     }
   }
 
+  #after(delayMs: number, act: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(act, delayMs);
+  }
+
   /** One timer that looks back, since setting a new one for every chunk is slow. */
   #watch(): void {
     const left = this.#lastHeardAt + IDLE_MS - Date.now();
-    if (left > 0) this.#timer = setTimeout(() => this.#watch(), left);
+    if (left > 0) this.#after(left, () => this.#watch());
     else this.#outcome.reject(brokenReply(this.#provider, `stalled for ${IDLE_MS / 1000} seconds`));
   }
 }

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { createParser, type EventSourceMessage, type EventSourceParser } from "eventsource-parser";
 import { brokenReply, type ErrorBody, failureOfEvent, oversizedReply } from "./diagnose.ts";
 import { ModelFailure } from "./failure.ts";
@@ -6,7 +7,7 @@ import type { Provider } from "./types.ts";
 
 /** A stream spends about 300 bytes on each token. */
 const MAX_BODY_BYTES = 16 * 2 ** 20;
-export const MAX_REPLY_BYTES = 2 ** 20;
+const MAX_REPLY_BYTES = 2 ** 20;
 
 interface Payload extends ErrorBody {
   response?: ErrorBody;
@@ -58,7 +59,9 @@ export class ReplyReader {
       if (this.#format === "json") this.#unsaid += this.#assembler.addWhole(this.#parse(this.#json));
       // Not every server ends its last event with a blank line.
       else this.#parser.feed("\n\n");
-      return this.#assembler.finish(this.#sawDone);
+      const whole = this.#assembler.finish(this.#sawDone);
+      this.#checkSize(Buffer.byteLength(JSON.stringify(whole.message)));
+      return whole;
     });
     this.#say();
     return assembled;
@@ -89,8 +92,12 @@ export class ReplyReader {
     if (!text) return;
     this.#unsaid = "";
     this.#textLength += text.length;
-    if (this.#textLength > MAX_REPLY_BYTES) throw oversizedReply(this.#provider, "1 MiB");
+    this.#checkSize(this.#textLength);
     this.#onText(text);
+  }
+
+  #checkSize(size: number): void {
+    if (size > MAX_REPLY_BYTES) throw oversizedReply(this.#provider, "1 MiB");
   }
 
   #guard<Result>(read: () => Result): Result {

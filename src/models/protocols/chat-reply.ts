@@ -42,7 +42,7 @@ export class ChatAssembler implements Assembler {
   /** Usage follows the finish reason, so only `[DONE]` or the end of the body closes the stream. */
   readonly closed = false;
   readonly #maxOutputTokens: number;
-  readonly #joiner = new ToolCallJoiner();
+  readonly #joiner: ToolCallJoiner;
   readonly #details: Detail[] = [];
   #text = "";
   #reasoning = "";
@@ -50,13 +50,14 @@ export class ChatAssembler implements Assembler {
   #usage: ChatUsage = {};
   #ending: Ending | undefined;
 
-  constructor(maxOutputTokens: number) {
+  constructor(toolNames: string[], maxOutputTokens: number) {
+    this.#joiner = new ToolCallJoiner(toolNames);
     this.#maxOutputTokens = maxOutputTokens;
   }
 
   get begun(): boolean {
     const said = this.#text || this.#reasoning || this.#reasoningContent;
-    return said !== "" || this.#details.length > 0 || this.#joiner.calls.length > 0;
+    return said !== "" || this.#details.length > 0 || !this.#joiner.isEmpty;
   }
 
   addEvent(chunk: Chunk): string {
@@ -80,7 +81,7 @@ export class ChatAssembler implements Assembler {
 
   finish(sawDone: boolean): Assembled {
     const usage = readChatUsage(this.#usage);
-    const { calls } = this.#joiner;
+    const calls = this.#joiner.finish();
     const toolCalls = calls.map(({ id, name, arguments: text }) => ({ id, name, arguments: text }));
     const extras = calls.filter((call) => call.extra).map((call) => [call.id, call.extra]);
     const state: ProviderState = {};

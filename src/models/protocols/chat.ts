@@ -19,7 +19,10 @@ export const protocol: Protocol = (provider, { system, messages, tools }, maxOut
   const quirks = findVendor(provider.name)?.chat ?? {};
   const usualCapField = OPENAI_REASONING_MODEL.test(provider.model) ? "max_completion_tokens" : "max_tokens";
   return {
-    assembler: new ChatAssembler(maxOutputTokens),
+    assembler: new ChatAssembler(
+      tools.map(({ name }) => name),
+      maxOutputTokens,
+    ),
     send: (options) =>
       openaiClient(options)
         .chat.completions.create({

@@ -14,5 +14,7 @@ export const fireworks: Vendor = {
     },
     "accounts/fireworks/models/kimi-k2p6": { contextTokens: 256_000 },
   },
+  notFoundHint:
+    "Check the model's name. Fireworks writes a version's dot as p: accounts/fireworks/models/kimi-k2p6.",
   chat: { reasoningField: "reasoning_content" },
 };

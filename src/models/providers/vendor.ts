@@ -31,5 +31,7 @@ export interface Vendor {
   listings?: Record<string, Listing>;
   /** See `Price.maxMarkup`. */
   maxMarkup?: number;
+  /** The next step after a 404, where its model names hold a trap. */
+  notFoundHint?: string;
   chat?: ChatQuirks;
 }
