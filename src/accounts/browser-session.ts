@@ -1,9 +1,10 @@
+import { createHmac } from "node:crypto";
 import { and, eq, gt } from "drizzle-orm";
-import { parseSigned } from "hono/utils/cookie";
+import { parse } from "hono/utils/cookie";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
-import { keyedHash, type Signer } from "./secrets.ts";
+import { isSameSecret, keyedHash, type Signer } from "./secrets.ts";
 import { browserSessions, type Member, members, users } from "./tables.ts";
 
 /** Someone whose browser is signed in. Through an issuer, that can come before being a member. */
@@ -30,12 +31,19 @@ export function isFromOwnOrigin(request: Request): boolean {
   return request.headers.get("origin") === new URL(request.url).origin;
 }
 
-export async function visitorOf(env: Env, request: Request): Promise<Visitor | undefined> {
-  const cookies = request.headers.get("cookie");
-  if (!cookies) return undefined;
-  const { prefix, secret } = cookieSettings(env, request);
+/** better-auth's cookie is the session's token, a dot, and the token's HMAC. */
+function sessionTokenOf(signer: Signer, request: Request): string | undefined {
+  const { prefix, secret } = cookieSettings(signer, request);
   const name = `${prefix}.session_token`;
-  const token = (await parseSigned(cookies, secret, name))[name];
+  const [token = "", signature = ""] =
+    parse(request.headers.get("cookie") ?? "", name)[name]?.split(".") ?? [];
+  return isSameSecret(signature, createHmac("sha256", secret).update(token).digest("base64"))
+    ? token
+    : undefined;
+}
+
+export async function visitorOf(env: Env, request: Request): Promise<Visitor | undefined> {
+  const token = sessionTokenOf(env, request);
   if (!token) return undefined;
 
   // Browsers attach cookies to other sites' requests too, and a WebSocket is not subject to CORS.

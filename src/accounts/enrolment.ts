@@ -1,5 +1,4 @@
 // The three ways to become a member: as the first owner, by invitation, and by open sign-up.
-import { timingSafeEqual } from "node:crypto";
 import { eq, sql } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import { Problem } from "../errors/problem.ts";
@@ -16,7 +15,7 @@ import {
 } from "./newcomer.ts";
 import { OWNER } from "./principal.ts";
 import { clientOf, countAttempt, limitFailures } from "./rate-limits.ts";
-import { hashOf } from "./secrets.ts";
+import { isSameSecret } from "./secrets.ts";
 import { isSignUpOpen, secretOf } from "./settings.ts";
 import { invitations, type Member, members } from "./tables.ts";
 
@@ -67,9 +66,9 @@ export async function enrolOwner(
     if (await hasOwner(db)) throw new Problem("UZ-ACCOUNT-002", "This deployment already has an owner.");
   };
   await refuseSecondOwner();
-  const expected = Buffer.from(hashOf(secretOf(env, "SETUP_SECRET")));
+  const expected = secretOf(env, "SETUP_SECRET");
   await limitFailures(env, [["setUps", clientOf(request)]], async () => {
-    if (!timingSafeEqual(Buffer.from(hashOf(secret)), expected)) {
+    if (!isSameSecret(secret, expected)) {
       throw new Problem("UZ-ACCOUNT-001", "That is not this deployment's set-up secret.");
     }
   });

@@ -1,4 +1,4 @@
-import { createHash, createHmac, randomBytes } from "node:crypto";
+import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { type AccountSettings, secretOf } from "./settings.ts";
 
 export type Signer = Pick<AccountSettings, "AUTH_SECRET">;
@@ -14,6 +14,10 @@ export const PREFIXES = {
 /** How a secret is stored. With 256 random bits in it, a slow or salted hash would add nothing. */
 export function hashOf(secret: string): string {
   return createHash("sha256").update(secret).digest("hex");
+}
+
+export function isSameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hashOf(expected)));
 }
 
 export function newSecret(kind: keyof typeof PREFIXES): { secret: string; hash: string } {
