@@ -41,7 +41,7 @@ export function expandUrl(
     admit(url);
     assertBound(credential, url.host);
   };
-  const address = field === "host" ? `https://${value.trim().replace(/^https?:\/\//i, "")}` : value.trim();
+  const address = field === "host" ? siteOf(value) : value.trim();
   if (!/^https?:\/\//i.test(address) || (scheme && field !== "host")) throw secretAsHost();
 
   // Only an address that is no secret may be built on.
@@ -71,6 +71,11 @@ function expandPathAndQuery(
   // Colons stay, as in the bot tokens that are the reason to allow a path at all.
   const inPath = (value: string): string => encodeURIComponent(value).replaceAll("%3A", ":");
   return publicUrl(site.origin + expand(path, "path", inPath) + expand(query, "query", encodeURIComponent));
+}
+
+/** People store a `host` as they copy it, such as `https://grafana.example.com/login`. */
+function siteOf(host: string): string {
+  return host.trim().replace(/^(?:https?:\/\/)?([^/?#]*).*/is, "https://$1");
 }
 
 function secretAsHost(): Problem {

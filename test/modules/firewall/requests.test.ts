@@ -99,7 +99,7 @@ test("a secret is encoded for the place where it stands", async () => {
 });
 
 test("a URL field stands as the whole URL, and host as the host", async () => {
-  const fields = { url: HOOK, host: "https://a.test/", base_url: "https://a.test/v1/" };
+  const fields = { url: HOOK, host: "https://A.test/login", base_url: "https://a.test/v1/" };
   const { send, sent } = guarded(undefined, { credentials: [credentialA(fields)] });
   const response = await send({ url: "${secrets.a.url}" });
   await send({ url: "https://${secrets.a.host}/api?x=1" });
