@@ -41,7 +41,7 @@ async function converse(session: Session, params: AgentPath): Promise<void> {
     if (line === "") continue;
     const exitCode = await takeTurn(session, params, line).catch((error) => reportError(error, session.json));
     // A person has seen the failure; a script has only the exit code.
-    if (!isTerminal) process.exitCode ||= exitCode;
+    if (!isTerminal) process.exitCode ||= Math.min(exitCode, 1);
   }
 }
 

@@ -3,7 +3,8 @@ import { printJson, printNote } from "../output/print.ts";
 import { bold, dim, red, type Text, withCommands } from "../output/text.ts";
 import { CliError, type LineIssue } from "./errors.ts";
 
-const REJECTED_BUNDLE = ["UZ-ZMB-008", "UZ-ZMB-011"];
+/** A value that the server will not take is bad usage too, and a rejected bundle exits the same way. */
+const EXIT_WITH_2 = ["UZ-REQ-001", "UZ-ZMB-008", "UZ-ZMB-011"];
 
 export function toCliError(error: unknown): CliError {
   if (error instanceof CliError) return error;
@@ -41,5 +42,5 @@ export function reportError(thrown: unknown, json: boolean): number {
       code.startsWith("UZ-") && dim(`  (${reference})`),
     );
   }
-  return exitCode ?? (issues || REJECTED_BUNDLE.includes(code) ? 2 : 1);
+  return exitCode ?? (issues || EXIT_WITH_2.includes(code) ? 2 : 1);
 }
