@@ -1,12 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentConfig, BundleFiles } from "../../src/bundle/config.ts";
-import { CliError } from "../frame/errors.ts";
+import { CliError, type LineIssue } from "../frame/errors.ts";
 import { readText } from "../input/read-text.ts";
 
 export interface Bundle {
   files: BundleFiles;
   config: AgentConfig;
+  warnings: LineIssue[];
 }
 
 /** Reads and checks the bundle in a folder, given the folder or a file in it. */
@@ -22,7 +23,7 @@ export async function readBundle(path: string): Promise<Bundle> {
     import("../../src/bundle/parse.ts"),
     import("../../src/catalog.ts"),
   ]);
-  return { files, config: parseBundle(files, catalog) };
+  return { files, ...parseBundle(files, catalog) };
 }
 
 /** Letter case is ignored, so that a folder which works on macOS works on Linux too. */

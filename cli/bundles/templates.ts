@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { CliError, usageError } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { didYouMean } from "../input/pick.ts";
+import { packagePath } from "../local/package-files.ts";
 import { done } from "../output/print.ts";
 import { bold, cyan } from "../output/text.ts";
-import { packageRoot } from "../package-root.ts";
 import { readBundle } from "./read.ts";
 
-const SAMPLES = join(packageRoot, "samples");
+const SAMPLES = packagePath("samples");
 
 export function templateNames(): string[] {
   return readdirSync(SAMPLES).filter((name) => existsSync(join(SAMPLES, name, "TRIGGER.md")));

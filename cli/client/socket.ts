@@ -17,7 +17,7 @@ const RECONNECT = {
   maxTimeout: 3000,
 };
 
-/** Says that the connection is up, and that every frame sent so far has been passed on. */
+/** Comes every few seconds while the connection is up. */
 type Heartbeat = { kind: "heartbeat" };
 
 /** An agent's frames, or one event's, without end. A dropped connection is picked up after the last frame seen. */
@@ -72,7 +72,7 @@ async function connect(
 
 /** A laptop that slept keeps a socket that looks open and never speaks again. */
 function dropWhenSilent(socket: WebSocket): void {
-  let isAnswering = false;
+  let isAnswering = true;
   const timer = setInterval(() => {
     if (!isAnswering) return socket.terminate();
     isAnswering = false;
@@ -82,5 +82,4 @@ function dropWhenSilent(socket: WebSocket): void {
     isAnswering = true;
   });
   socket.on("close", () => clearInterval(timer));
-  socket.ping();
 }

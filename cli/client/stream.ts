@@ -3,7 +3,7 @@ import { CliError } from "../frame/errors.ts";
 import { wayBack } from "../views/agent.ts";
 import { type AgentPath, fetchAgent } from "./agents.ts";
 import type { ApiClient } from "./api.ts";
-import { fetchEvent, fetchEvents, isFinished } from "./events.ts";
+import { fetchEvent } from "./events.ts";
 import { followFrames } from "./socket.ts";
 
 /** Passes on an event's frames, then those of its continuations, and gives the history row of the last. */
@@ -34,23 +34,15 @@ async function streamEvent(
   onFrame: (frame: Frame) => void,
 ): Promise<string | undefined> {
   let hasStarted = false;
-  let isQuiet = false;
   for await (const frame of followFrames(api, agent, eventId)) {
-    if (frame.kind !== "heartbeat") {
-      if (frame.event_id !== eventId) continue;
+    if (frame.kind === "heartbeat") {
+      // An agent that is stopped before the event's turn would keep us waiting for ever.
+      const status = hasStarted ? "active" : (await fetchAgent(api, agent)).status;
+      if (status !== "active") throw notRunning(agent, status, eventId);
+    } else if (frame.event_id === eventId) {
       hasStarted = true;
-      isQuiet = false;
       onFrame(frame);
       if (frame.kind === "event_complete") return frame.continued_by;
-    } else if (!isQuiet) {
-      isQuiet = true;
-    } else if (isFinished(await fetchEvent(api, agent, eventId))) {
-      // It ended while we were disconnected, and a restart lost its frames. History has the facts.
-      const { items } = await fetchEvents(api, agent, { actor: "continuation:*" });
-      return items.find((event) => event.resumes_event_id === eventId)?.event_id;
-    } else if (!hasStarted) {
-      const { status } = await fetchAgent(api, agent);
-      if (status !== "active") throw notRunning(agent, status, eventId);
     }
   }
 }

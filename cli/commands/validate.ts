@@ -2,9 +2,10 @@ import { formatDollars } from "../../src/billing/money.ts";
 import type { Trigger } from "../../src/bundle/config.ts";
 import { readBundle } from "../bundles/read.ts";
 import { command } from "../frame/command.ts";
+import { issueLines } from "../frame/report-error.ts";
 import { done } from "../output/print.ts";
 import { fields } from "../output/table.ts";
-import { bold } from "../output/text.ts";
+import { bold, yellow } from "../output/text.ts";
 
 export default command({
   summary: "Check an agent's two files, without a server",
@@ -18,7 +19,7 @@ export default command({
   },
   examples: ["zombiectl validate", "zombiectl validate ./platform-ops --json"],
   async run({ path = "." }, session) {
-    const { config } = await readBundle(path);
+    const { config, warnings } = await readBundle(path);
     const { name, triggers, tools, skills, credentials, allowedHosts, budget } = config;
     const facts = {
       name,
@@ -28,7 +29,7 @@ export default command({
       credentials,
       hosts: allowedHosts,
     };
-    await session.show({ valid: true, ...facts }, async () => [
+    await session.show({ valid: true, ...facts, warnings }, async () => [
       done(bold(name), " is valid."),
       ...(await fields({
         "  Wakes on": facts.triggers.join(", "),
@@ -37,6 +38,7 @@ export default command({
         "  Credentials": credentials.join(", "),
         "  Budget": `${formatDollars(budget.daily)} in 24 hours`,
       })),
+      ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
     ]);
   },
 });

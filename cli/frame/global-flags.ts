@@ -6,7 +6,7 @@ export const GLOBAL_FLAGS: Record<string, Flag> = {
   workspace: {
     value: "name",
     alias: "--workspace-id",
-    description: "a workspace other than the active one (env: ZOMBIE_WORKSPACE)",
+    description: "a workspace other than the active one (also --workspace-id; env: ZOMBIE_WORKSPACE)",
     completes: "workspaces",
   },
   json: { description: "print only JSON, errors included" },

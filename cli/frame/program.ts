@@ -22,7 +22,9 @@ export async function runProgram(argv: string[]): Promise<void> {
     for (const entry of await loadCommands(isKnown ? name : undefined)) {
       attach(program.command(entry.name).helpGroup(`${entry.heading}:`), entry.spec);
     }
-    await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" });
+    // Commander's own `help` command goes only one level deep.
+    const words = name === "help" ? [...argv.filter((word) => word !== "help"), "--help"] : argv;
+    await program.parseAsync(argv.length > 0 ? words : ["--help"], { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     const { reportError } = await import("./report-error.ts");
@@ -34,24 +36,24 @@ function createProgram(): Parser {
   const program = new Parser("zombiectl")
     .description("Install, steer and watch always-on agents.")
     .version(version, "-v, --version", "print the version")
-    .helpOption("-h, --help", "show help")
+    .helpOption("-h, --help", "show help, for any command")
+    .helpCommand(false)
     .configureOutput({ outputError: () => {} })
     .configureHelp({
       showGlobalOptions: true,
       subcommandTerm: (parser) => `${parser.name()} ${parser.usage().replace("[options]", "").trim()}`,
+      optionTerm: ({ flags }) => flags.replace(/^--\S+, /, ""),
       styleTitle: (title) => render(bold(title)),
       styleSubcommandText: (name) => render(cyan(name)),
       styleOptionText: (name) => render(cyan(name)),
     })
-    .commandsGroup("Tools:")
-    .helpCommand("help [command]", "Show a command's help")
     .addHelpText("after", () => examplesHelp(FIRST_STEPS));
   addFlags(program, GLOBAL_FLAGS);
   return throwUsageErrors(program);
 }
 
 function attach(parser: Parser, spec: Command | Group): void {
-  throwUsageErrors(parser).summary(spec.summary).description(spec.summary);
+  throwUsageErrors(parser).helpCommand(false).summary(spec.summary).description(`${spec.summary}.`);
   if ("commands" in spec) {
     for (const [name, child] of Object.entries(spec.commands)) attach(parser.command(name), child);
     return;

@@ -183,10 +183,9 @@ describe("steer", () => {
     expect(queries).toEqual(["event_id=1-0", "event_id=1-0&after=7", "event_id=2-0"]);
   });
 
-  it("takes the reply from history when the frames were lost", async () => {
-    const finished = row("1-0", "It finished.");
-    const { cli, server } = await serve(accepted, finished, json({ items: [] }), finished);
-    playConnections(server, [], []);
+  it("takes the reply from history when its frames were lost", async () => {
+    const { cli, server } = await serve(accepted, row("1-0", "It finished."));
+    playConnections(server, [{ seq: 1, event_id: "1-0", kind: "event_complete", status: "processed" }]);
     expect(await cli.run(["steer", "ops", "go"])).toMatchObject({ code: 0, stdout: "It finished.\n" });
   });
 });

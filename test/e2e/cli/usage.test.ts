@@ -29,6 +29,7 @@ describe("help", () => {
     const { stdout } = await cli.run(["events", "--help"]);
     expect(stdout).toMatch(/--since <when>[\s\S]*Examples:\n {2}zombiectl events/);
     expect((await cli.run(["help", "events"])).stdout).toBe(stdout);
+    expect((await cli.run(["help", "tenant", "provider", "set"])).stdout).toContain("--credential <name>");
   });
 
   it("gives every command examples that use only flags it has", async () => {
@@ -154,7 +155,9 @@ describe("completion", () => {
     const script = `zombiectl() { "$NODE" "$CLI" "$@"; }; eval "$(zombiectl completion bash)"
       COMP_POINT=\${#COMP_LINE}; _zombiectl; echo "\${COMPREPLY[*]}"`;
     const env = { NODE: process.execPath, CLI: packagePath("dist/cli/zombiectl.js"), COMP_LINE: line };
-    const printed = execFileSync("bash", ["-c", script], { env: { ...env, PATH: process.env.PATH } });
+    const printed = execFileSync("bash", ["--norc", "-c", script], {
+      env: { ...env, PATH: process.env.PATH },
+    });
     expect(String(printed).trim()).toBe(words.join(" "));
   });
 
