@@ -5,7 +5,7 @@ import { providerFromCredential } from "../../../src/models/resolve.ts";
 
 export const KEY = "sk-t3st/+key~9041";
 
-export const TOOLS = [
+const TOOLS = [
   {
     name: "read_log",
     description: "Read a job's log",
