@@ -9,7 +9,7 @@ import type { BoundCredential } from "./types.ts";
 const PLACEHOLDER = /\$\{secrets\.[^{}]{0,200}\}?/g;
 const WELL_FORMED = /^\$\{secrets\.([\w-]+)\.([\w-]+)\}$/;
 
-export type Place = "header" | "path" | "query" | "body";
+type Place = "header" | "path" | "query" | "body";
 
 export function hasPlaceholder(text: string): boolean {
   return text.includes("${secrets.");

@@ -13,15 +13,11 @@ export function readPage(
   range: { line?: number; offset?: number; lines?: number },
 ): string {
   const { line = 1, lines = Infinity } = range;
-  const offset = range.offset ?? (line > stored.lines ? Infinity : stored.offsetOf(line));
+  // Some models fill in every argument, so an offset of 0 must not override a line.
+  const offset = range.offset || (line > stored.lines ? Infinity : stored.offsetOf(line));
   if (offset > 0 && offset >= stored.length) {
-    throw new Problem(
-      "UZ-TOOL-001",
-      `"${stored.id}" has only ${stored.lines} lines and ${stored.length} characters.`,
-      {
-        hint: "Read from an earlier line or offset.",
-      },
-    );
+    const message = `"${stored.id}" has only ${stored.lines} lines and ${stored.length} characters.`;
+    throw new Problem("UZ-TOOL-001", message, { hint: "Read from an earlier line or offset." });
   }
   const page = stored.slice(offset, offset + PAGE_LENGTH);
   const isLast = offset + PAGE_LENGTH >= stored.length;
@@ -61,13 +57,8 @@ function* occurrences(stored: StoredText, query: string, from: number): Generato
   for (const { start, text } of stored.chunksFrom(from)) {
     const haystack = carried + caseless(text);
     const base = start - carried.length;
-    for (
-      let at = haystack.indexOf(needle, from - base);
-      at >= 0;
-      at = haystack.indexOf(needle, at + needle.length)
-    ) {
-      yield base + at;
-    }
+    let at = haystack.indexOf(needle, from - base);
+    for (; at >= 0; at = haystack.indexOf(needle, at + needle.length)) yield base + at;
     carried = haystack.slice(Math.max(0, haystack.length - needle.length + 1));
   }
 }
@@ -84,23 +75,14 @@ function excerptAt(
   length: number,
   context: number,
 ): { text: string; end: number } {
+  const linesIn = (from: number, to: number): string[] => stored.slice(from, to).split("\n");
+  const lineStart = linesIn(offset - REACH, offset).at(-1) ?? "";
+  const lineEnd = linesIn(offset, offset + length + REACH)[0] ?? "";
   const reach = REACH * (context + 1);
-  const lineStart =
-    stored
-      .slice(offset - REACH, offset)
-      .split("\n")
-      .at(-1) ?? "";
-  const lineEnd = stored.slice(offset, offset + length + REACH).split("\n")[0] ?? "";
-  // The outermost piece is part of a line that goes on out of reach.
-  const above = stored
-    .slice(offset - reach, offset)
-    .split("\n")
-    .slice(offset > reach ? 1 : 0, -1);
-  const below = stored
-    .slice(offset, offset + reach)
-    .replace(/\n$/, "")
-    .split("\n")
-    .slice(1, context + 1);
+  // The first piece above is part of a line that starts out of reach; an empty last piece is no line.
+  const above = linesIn(offset - reach, offset).slice(offset > reach ? 1 : 0, -1);
+  const after = linesIn(offset, offset + reach);
+  const below = after.slice(1, after.at(-1) === "" ? -1 : undefined).slice(0, context);
 
   const line = stored.lineAt(offset);
   const nearby = (text: string, number: number): string => `${number}- ${clip(text, REACH)}`;

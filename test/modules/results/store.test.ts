@@ -56,7 +56,7 @@ test("the only error in the middle of a 6 MB log is in the view, and is found by
       "65002- step 65002: compiled module, nothing to report",
       "[There are no more matches.]",
     ]);
-    expect(await read({ id: "r1", line: 65_001, lines: 1 })).toMatch(
+    expect(await read({ id: "r1", line: 65_001, offset: 0, lines: 1 })).toMatch(
       /lines 65001-65001 of 130001.*\nld: error.*_ssl\n$/,
     );
   }));
