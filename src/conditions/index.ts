@@ -10,7 +10,7 @@ interface Program {
 const MAX_LENGTH = 4096;
 const LIMITS = { maxAstNodes: 500, maxDepth: 32, maxListElements: 200, maxMapEntries: 200 };
 /** Metering multiplies the nodes of an expression that has already passed `LIMITS`. */
-const METERED_LIMITS = { maxAstNodes: 5000, maxDepth: 2500 };
+const METERED_LIMITS = { maxAstNodes: 10_000, maxDepth: 2500 };
 const MAX_CACHED = 256;
 
 const ARITHMETIC: Record<string, (left: number, right: number) => number> = {

@@ -6,11 +6,13 @@ const MAX_STEPS = 200_000;
 const CHARACTERS_PER_STEP = 64;
 /** Matching takes at most the text's length times the pattern's size. */
 const MATCH_WORK_PER_STEP = 256;
+const STEPS_PER_ERROR = 20;
+const STEPS_PER_TIME_ZONE = 200;
 const MAX_PATTERN_SIZE = 1000;
 const MAX_DURATION_LENGTH = 64;
 
-/** Methods whose first argument names a variable, and so is not a value. */
-const BINDERS = new Set(["all", "exists", "exists_one", "map", "filter", "bind"]);
+/** Like `exists` and `all`, methods whose first argument names a variable, and so is not a value. */
+const BINDERS = new Set(["exists_one", "map", "filter", "bind"]);
 
 // Made once: `exists` and `all` go on after an error, and would pay for a stack trace per item.
 const TOO_COSTLY = new Error(`The expression needs more than ${MAX_STEPS} steps on this input`);
@@ -37,11 +39,16 @@ export function meter(root: ASTNode): Metered {
   const written = (node: ASTNode) => node.input.slice(node.start, node.end);
   const operand = (node: ASTNode) => (node.op === "value" ? emit(node) : `_charge(${emit(node)})`);
   const operands = (nodes: ASTNode[]) => nodes.map(operand).join(", ");
+  // Where CEL goes on after an error, its cost is paid first, and returned if none comes.
+  const forgiven = (node: ASTNode) => `(_deposit() ? _refund(${operand(node)}) : false)`;
 
   function method(name: string, receiver: ASTNode, [first, ...rest]: ASTNode[]): string {
     const target = name === "bind" ? emit(receiver) : operand(receiver);
     if (!first) return `${target}.${name}()`;
     if (name === "matches") return `_matches(${target}, ${patterns.push(compilePattern(first)) - 1})`;
+    if (/^get[A-Z]/.test(name)) return `${target}.${name}(_zone(${operands([first, ...rest])}))`;
+    if (name === "exists" || name === "all")
+      return `${target}.${name}(${emit(first)}, ${rest.map(forgiven)})`;
     if (BINDERS.has(name)) return `${target}.${name}(${emit(first)}, ${operands(rest)})`;
     return `${target}.${name}(${operands([first, ...rest])})`;
   }
@@ -75,6 +82,9 @@ export function meter(root: ASTNode): Metered {
         return `{${node.args.map((entry) => entry.map(operand).join(": ")).join(", ")}}`;
       case "?:":
         return `(${operand(node.args[0])} ? ${operand(node.args[1])} : ${operand(node.args[2])})`;
+      case "||":
+      case "&&":
+        return `(${forgiven(node.args[0])} ${node.op} ${operand(node.args[1])})`;
       case "!_":
       case "-_":
         return `(${node.op[0]}${operand(node.args)})`;
@@ -99,6 +109,9 @@ function compilePattern(node: ASTNode): RE2JS {
 export function withMeter(environment: Environment): Environment {
   return environment
     .registerFunction("_charge(dyn): dyn", charge)
+    .registerFunction("_deposit(): bool", () => spend(STEPS_PER_ERROR, true))
+    .registerFunction("_refund(dyn): dyn", (value: unknown) => spend(-STEPS_PER_ERROR, value))
+    .registerFunction("_zone(string): string", (zone: string) => spend(STEPS_PER_TIME_ZONE, zone))
     .registerFunction("_matches(string, int): bool", (text: string, index: bigint) => {
       const pattern = running.patterns[Number(index)] as RE2JS;
       spend((text.length * pattern.programSize()) / MATCH_WORK_PER_STEP);
@@ -122,7 +135,8 @@ function charge(value: unknown): unknown {
   return value;
 }
 
-function spend(steps: number): void {
+function spend(steps: number, result?: unknown): unknown {
   running.steps += steps;
   if (running.steps > MAX_STEPS) throw TOO_COSTLY;
+  return result;
 }

@@ -15,6 +15,8 @@ describe("evaluating", () => {
   test.each([
     ['payload.env == "prod" && !(payload.count < 2)', true],
     ["payload.count == 3", true],
+    ["payload.absent == 1 || payload.alerts.all(a, has(a.labels))", true],
+    ['timestamp(0).getHours("Asia/Tokyo")', 9n],
     ["payload.count + 1 == 4 && 7 - payload.count == 4 && payload.count % 2 == 1", true],
     ["payload.count / 2", 1.5],
     ["7 / 2", 3n],
@@ -75,6 +77,8 @@ describe("cost", () => {
   test.each([
     "payload.exists(a, payload.exists(b, a + b < 0))",
     "payload.exists(a, -1 in payload)",
+    "payload.exists(a, a.x || a.y || a.z)",
+    'payload.exists(a, timestamp(0).getHours("Europe/Berlin") == 99)',
     `size(["ab"]${".map(s, s + s + s + s)".repeat(14)}) > 0`,
   ])("%s is stopped, and the next evaluation starts afresh", (source) => {
     const numbers = Array.from({ length: 5000 }, (_, index) => index);
