@@ -23,10 +23,13 @@ interface Parts {
 }
 
 export function split(text: string): Parts {
-  const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
-  const opening = lines.findIndex((line) => line.trim() !== "");
+  const lines = text
+    .replace(/^\ufeff/, "")
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd());
+  const opening = lines.findIndex((line) => line !== "");
   if (lines[opening]?.trim() !== "---") return { body: lines.join("\n"), bodyLine: 1 };
-  const closing = lines.findIndex((line, index) => index > opening && /^(---|\.\.\.)\s*$/.test(line));
+  const closing = lines.findIndex((line, index) => index > opening && (line === "---" || line === "..."));
   if (closing < 0) return { yaml: "", bodyLine: opening + 1 };
   const yaml = "\n".repeat(opening + 1) + lines.slice(opening + 1, closing).join("\n");
   return { yaml, body: lines.slice(closing + 1).join("\n"), bodyLine: closing + 2 };
@@ -52,6 +55,12 @@ export function readFile(
     return refuse(bodyLine, "The frontmatter that starts here never ends.", "Close it with a line of ---.");
   }
 
+  const lines = yaml.split("\n");
+  const coded = lines.findIndex((line) => /[^\P{Cc}\t]/u.test(line));
+  if (coded >= 0) {
+    return refuse(coded + 1, "This line has a control character, such as a colour code.", "Type it again.");
+  }
+
   const counter = new LineCounter();
   // Every value is read as text, so that `007` and `1.10` stay as typed. Entry finds repeated keys.
   const options = {
@@ -63,7 +72,6 @@ export function readFile(
   const document = parseDocument(withPlainSpaces(yaml), { ...options, lineCounter: counter });
   const lineAt = (offset: number) => counter.linePos(offset).line;
 
-  const lines = yaml.split("\n");
   const faults = new Map(
     faultsIn(document)
       .reverse()
@@ -109,15 +117,15 @@ function faultsIn(document: Document): Fault[] {
     if (node.anchor) anchors.add(node.anchor);
     return undefined;
   });
-  for (const { pos, message, code } of document.errors) {
-    const hint = code === "TAB_AS_INDENT" ? "Indent with spaces." : undefined;
-    faults.push({ offset: pos[0], message: `This is not valid YAML: ${clip(message, 120)}.`, hint });
+  for (const { pos, message } of document.errors) {
+    faults.push({ offset: pos[0], message: `This is not valid YAML: ${clip(message, 120)}.` });
   }
   return faults;
 }
 
 /** Most YAML errors come from a value that needs quotes, so show the line with them. */
 function mend(line: string): string {
+  if (/^ *\t/.test(line)) return "Indent with spaces, not tabs.";
   const [, start, value] = line.trim().match(/^((?:- +)?[\w.-]+: +|- +)(.{1,300})$/) ?? [];
   if (value && /^[[{]/.test(value)) {
     return "Close each bracket, and put quotes around any value with * ! # or a colon in it.";

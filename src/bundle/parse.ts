@@ -46,7 +46,7 @@ function readTriggerFile(
   if (root.isEmpty) {
     const hint =
       "Start the file with a line of ---, then name, triggers and budget, then another line of ---.";
-    return root.error("There is no frontmatter.", hint);
+    return root.error("The frontmatter is missing or empty.", hint);
   }
   warnOfKeysInBody(root, body, bodyLine);
 

@@ -17,14 +17,16 @@ export function readTriggers(
   const list = either(runtime.triggers, runtime.trigger);
   if (!list.isPresent) list.missing("Add one, such as `triggers: [{ type: webhook, source: github }]`.");
 
-  const lineOfKind = new Map<string, number>();
+  const firstLines = new Map<string, number>();
   return list.items(MAX_TRIGGERS, 1).flatMap((entry) => {
     const trigger = readTrigger(entry, surroundings);
     if (!trigger) return [];
-    const kind = trigger.type === "webhook" ? `the source ${trigger.source}` : `the type ${trigger.type}`;
-    const first = lineOfKind.get(kind);
-    if (first) entry.error(`The trigger on line ${first} already has ${kind}.`, "Merge the two into one.");
-    else lineOfKind.set(kind, entry.line);
+    // A delivery goes to the first trigger that wants it, so one that wants the same would never fire.
+    const wants = JSON.stringify({ ...trigger, coalesce: undefined, lines: undefined });
+    const first = firstLines.get(wants);
+    if (first)
+      entry.error(`This repeats the trigger on line ${first}.`, "Remove it, or make the two differ.");
+    else firstLines.set(wants, entry.line);
     return [{ trigger, entry }];
   });
 }

@@ -34,7 +34,7 @@ describe("as people save them", () => {
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
     ["CR", CLEAN.replaceAll("\n", "\r")],
     ["blank lines around", `\n \n${CLEAN}\n\n`],
-    ["trailing spaces", CLEAN.replace(/(?<!Two)$/gm, " \t")],
+    ["trailing spaces", CLEAN.replace(/$/gm, " \t")],
     ["no-break spaces", CLEAN.replace(/^[ -]+|: /gm, (spaces) => spaces.replaceAll(" ", "\u00a0"))],
     ["capitals", CLEAN.replace(/\w+:|webhook|github|slack/g, (word) => word.toUpperCase())],
     ["a dollar sign", CLEAN.replace(": 5", ": $5.00")],
@@ -73,9 +73,10 @@ describe("YAML's traps", () => {
   });
 
   test.each([
-    ["no frontmatter", "name: ops", "no frontmatter"],
+    ["no frontmatter", "name: ops", "missing or empty"],
     ["a list for frontmatter", "---\n- a\n---", "must hold keys and values"],
     ["UTF-16", [...CLEAN].join("\0"), "Save the file as UTF-8"],
+    ["a colour code", flat("name: \x1b[1mops"), "control character"],
     ["65 KiB", CLEAN + "é".repeat(33_000), "larger than 64 KiB"],
     ["deep nesting", flat(`metadata: ${"[".repeat(40)}${"]".repeat(40)}`), "nested more than 16"],
     ["30,000 open brackets", flat(`metadata: ${"[".repeat(30_000)}`), "nested more than 16"],

@@ -27,11 +27,11 @@ test.each([
   ["trigger: { type: api, source: github }", "type api has no source"],
   [
     "triggers: [{ type: webhook, source: jira }, { type: webhook, source: Jira }]",
-    "already has the source jira",
+    "repeats the trigger on line 2",
   ],
   [
-    'triggers: [{ type: cron, schedule: "@daily" }, { type: cron, schedule: "@hourly" }]',
-    "already has the type cron",
+    'triggers: [{ type: cron, schedule: "@daily" }, { type: cron, schedule: "@daily" }]',
+    "repeats the trigger",
   ],
   [`triggers: [${[..."abcdefghi"].map((name) => `{ type: webhook, source: ${name} }`)}]`, "at most 8"],
   ["trigger: { type: cron }", "trigger.schedule is missing"],
@@ -83,6 +83,12 @@ describe("webhooks", () => {
   test("the secret comes from secret_ref, else credential_name, else the source", () => {
     const keys = ["", "credential_name: b", "credential_name: b, signature: { secret_ref: a }"];
     expect(keys.map((each) => read(`source: github, ${each}`).credential)).toEqual(["github", "b", "a"]);
+  });
+
+  test("triggers may share a source or a type when they differ", () => {
+    const hooks = ["push", "issues"].map((event) => `{ type: webhook, source: github, event: ${event} }`);
+    const crons = ["@daily", "@weekly"].map((schedule) => `{ type: cron, schedule: "${schedule}" }`);
+    expect(parse(flat(`triggers: [${hooks}, ${crons}]`)).config.triggers).toHaveLength(4);
   });
 
   test("secret_ref alone leaves the sender's scheme in place", () => {
