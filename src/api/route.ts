@@ -25,8 +25,9 @@ export type Call<Contract extends Operation> = {
   When<Contract["route"], `${string}{workspace_id}${string}`, { workspace: Workspace }> &
   When<Contract["route"], `${string}{workspace_id}/zombies/{zombie_id}${string}`, { zombie: ZombieRecord }>;
 
-type Answer<Contract> =
-  Response | (undefined extends ResponseOf<Contract> ? undefined : ResponseOf<Contract>);
+type Handler<Contract extends Operation> = Contract extends { response: unknown }
+  ? (call: Call<Contract>) => Response | ResponseOf<Contract> | Promise<Response | ResponseOf<Contract>>
+  : (call: Call<Contract>) => Response | Promise<Response> | Promise<void>;
 
 export interface Route {
   contract: Operation;
@@ -40,7 +41,7 @@ export interface Route {
  */
 export function route<Contract extends Operation>(
   contract: Contract,
-  handle: (call: Call<Contract>) => Answer<Contract> | Promise<Answer<Contract>>,
+  handle: NoInfer<Handler<Contract>>,
 ): Route {
   return { contract, handle };
 }

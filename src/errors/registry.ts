@@ -34,6 +34,7 @@ export const ERRORS = {
   "UZ-ACCOUNT-004": [404, "Member not found", "Run `zombiectl member list`."],
   "UZ-ACCOUNT-005": [409, "Account conflict", "Run `zombiectl member list` to see who holds which role."],
   "UZ-ACCOUNT-006": [401, "Wrong email or password", "Check both and try again."],
+  "UZ-ACCOUNT-007": [404, "Invitation not found", "List the open invitations to find its id."],
 
   "UZ-APIKEY-001": [401, "Unknown API key", "Check the key, or create a new one."],
   "UZ-APIKEY-003": [404, "API key not found", "Run `zombiectl key list`."],

@@ -70,6 +70,8 @@ export interface Skill {
   /** The name of the service whose credential and grant it uses, when not its own. */
   service?: string;
   operations: readonly Tool[];
+  /** For a service that also takes writes as GET requests: whether this URL could be one. */
+  writesOnGet?(url: string): boolean;
   /** Asks the service who the credential is, and resolves with marks for `claim`. */
   identify?(firewall: Firewall): Promise<string[]>;
 }

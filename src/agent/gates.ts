@@ -1,0 +1,56 @@
+import type { AgentConfig, GateRule } from "../bundle/config.ts";
+import type { Skill, Tool } from "../tools/tool.ts";
+
+/** What a gate rule is matched against: a tool call, or an event before its first model call. */
+export interface Action {
+  tool: string;
+  action: string;
+  args: Record<string, unknown>;
+}
+
+export function actionOf(tool: Tool, args: unknown): Action {
+  const [name = tool.name, ...operation] = tool.name.split(".");
+  const action = tool.request?.(args).method ?? operation.join(".");
+  return { tool: name, action, args: Object(args) };
+}
+
+/** `*` stands for any run of characters; letter case does not matter. */
+function matches(pattern: string, value: string): boolean {
+  const source = pattern.split("*").map(RegExp.escape).join(".*");
+  return new RegExp(`^${source}$`, "is").test(value);
+}
+
+function names(rule: GateRule, { tool, action }: Omit<Action, "args">): boolean {
+  // The skill `http` has one operation, which is the tool `http_request`.
+  const spellings = [tool, `${tool}.${action}`, ...(tool === "http_request" ? ["http"] : [])];
+  return spellings.some((spelling) => matches(rule.tool, spelling)) && matches(rule.action, action);
+}
+
+/** A condition that cannot be evaluated counts as met: a gate fails closed. */
+async function isMet(condition: string | undefined, args: Action["args"]): Promise<boolean> {
+  if (!condition) return true;
+  const { evaluateExpression } = await import("../conditions/index.ts");
+  try {
+    return evaluateExpression(condition, { ...args, args }) !== false;
+  } catch {
+    return true;
+  }
+}
+
+export async function firstGate(rules: GateRule[], action: Action): Promise<GateRule | undefined> {
+  for (const rule of rules) {
+    if (names(rule, action) && (await isMet(rule.condition, action.args))) return rule;
+  }
+  return undefined;
+}
+
+/** Whether a gate or a limit watches any of a skill's operations, so that raw HTTP must not stand in for them. */
+export function isGuarded({ gates, limits }: AgentConfig, skill: Skill): boolean {
+  return skill.operations.some(
+    (operation) =>
+      !operation.request &&
+      (operation.name in limits ||
+        skill.name in limits ||
+        gates.rules.some((rule) => names(rule, actionOf(operation, {})))),
+  );
+}

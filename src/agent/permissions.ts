@@ -1,0 +1,81 @@
+import type { AgentConfig } from "../bundle/config.ts";
+import { Problem } from "../errors/problem.ts";
+import { hostMatches } from "../firewall/hosts.ts";
+import type { BoundCredential } from "../firewall/types.ts";
+import { tools as builtInTools } from "../tools/index.ts";
+import { resultTools } from "../tools/results.ts";
+import { hostsOfSkill } from "../tools/skills/binding.ts";
+import { skills } from "../tools/skills/index.ts";
+import type { Skill, Tool } from "../tools/tool.ts";
+import { modelName } from "./toolset.ts";
+
+type Bindings = Pick<BoundCredential, "name" | "hosts">[];
+
+/** Services that can be granted although they have no skill: the grant opens their host to raw HTTP. */
+const RAW_SERVICES: Record<string, string[]> = { gmail: ["gmail.googleapis.com"], discord: ["discord.com"] };
+
+export function serviceOf(skill: Skill): string {
+  return skill.service ?? skill.name;
+}
+
+export const GRANTABLE_SERVICES = [
+  ...new Set(skills.filter(({ name }) => name !== "http").map(serviceOf)),
+  ...Object.keys(RAW_SERVICES),
+];
+
+export function hostsOfService(service: string, credentials: Bindings): string[] {
+  const skill = skills.find(({ name }) => name === service);
+  return skill ? hostsOfSkill(skill, credentials) : (RAW_SERVICES[service] ?? []);
+}
+
+export function reaches(patterns: readonly string[], host: string): boolean {
+  return patterns.some((pattern) => hostMatches(pattern, host));
+}
+
+/** The services that TRIGGER.md declares, through a skill or through one of their hosts. */
+export function declaredServices(config: AgentConfig, credentials: Bindings): string[] {
+  const viaSkills = skills.filter(({ name }) => config.skills.includes(name)).map(serviceOf);
+  const viaHosts = (service: string): boolean =>
+    hostsOfService(service, credentials).some(
+      (host) =>
+        reaches(config.allowedHosts, host) ||
+        config.allowedHosts.some((allowed) => hostMatches(host, allowed)),
+    );
+  return GRANTABLE_SERVICES.filter((service) => viaSkills.includes(service) || viaHosts(service));
+}
+
+/** What an agent may use: what its file declares, and the services that a person granted beyond that. */
+export function permissionsOf(
+  config: AgentConfig,
+  granted: string[],
+  credentials: Bindings,
+): { skills: Skill[]; tools: Tool[]; hosts: string[] } {
+  const bound = skills.filter(({ name }) => config.skills.includes(name) || granted.includes(name));
+  const named = builtInTools.filter(({ name }) => config.tools.includes(name));
+  return {
+    skills: bound,
+    tools: [...new Set([...bound.flatMap(({ operations }) => operations), ...named, ...resultTools])],
+    hosts: [
+      ...new Set([
+        ...config.allowedHosts,
+        ...granted.flatMap((service) => hostsOfService(service, credentials)),
+      ]),
+    ],
+  };
+}
+
+/** Points at a key of TRIGGER.md, with its line when the file has that key. */
+export function keyAt({ lines }: AgentConfig, key: string): string {
+  return `\`${key}\` in TRIGGER.md${lines[key] ? ` (line ${lines[key]})` : ""}`;
+}
+
+/** For a tool that exists but is not this agent's: the line that would allow it. */
+export function explainMissing(config: AgentConfig, called: string): Problem | undefined {
+  const isCalled = ({ name }: Tool): boolean => modelName(name) === modelName(called);
+  const tool = builtInTools.find(isCalled);
+  const skill = skills.find(({ operations }) => operations.some(isCalled));
+  const hint = tool
+    ? `Add "${tool.name}" to ${keyAt(config, "tools")}.`
+    : skill && `Add "${skill.name}" to ${keyAt(config, "skills")}.`;
+  return hint ? new Problem("UZ-TOOL-004", `This agent may not use ${called}.`, { hint }) : undefined;
+}

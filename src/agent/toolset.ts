@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { Problem } from "../errors/problem.ts";
+import type { ToolCall, ToolSpec } from "../models/types.ts";
+import { nearest } from "../text/nearest.ts";
+import type { Tool } from "../tools/tool.ts";
+
+/** A call that can be made, or the reason why it cannot. `name` is as history spells it. */
+export type PreparedCall = { name: string; args: unknown } & ({ tool: Tool } | { problem: Problem });
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+/** Providers allow neither dots nor more than 64 characters in a tool's name. */
+export function modelName(name: string): string {
+  return name.replace(/[^\w-]/g, "_").slice(0, 64);
+}
+
+function specOf(tool: Tool): ToolSpec {
+  let spec = specs.get(tool);
+  if (!spec) {
+    const { $schema: _, ...parameters } = tool.jsonSchema ?? z.toJSONSchema(tool.parameters, { io: "input" });
+    spec = { name: modelName(tool.name), description: tool.description, parameters };
+    specs.set(tool, spec);
+  }
+  return spec;
+}
+
+/** The tools of one run, as the model sees them and as it calls them. */
+export class Toolset {
+  readonly specs: ToolSpec[];
+  /** Of the specs, in characters. */
+  readonly size: number;
+  readonly #byModelName: Map<string, Tool>;
+  readonly #explainMissing: (name: string) => Problem | undefined;
+
+  /** `explainMissing` knows the tools that exist but are not this agent's. */
+  constructor(tools: Tool[], explainMissing: (name: string) => Problem | undefined) {
+    this.#byModelName = new Map(tools.map((tool) => [modelName(tool.name), tool]));
+    this.specs = [...this.#byModelName.values()].map(specOf);
+    this.size = JSON.stringify(this.specs).length;
+    this.#explainMissing = explainMissing;
+  }
+
+  has(name: string): boolean {
+    return this.#byModelName.has(name);
+  }
+
+  prepare(call: ToolCall): PreparedCall {
+    const tool = this.#byModelName.get(modelName(call.name));
+    const name = tool?.name ?? call.name;
+    let args: unknown;
+    try {
+      args = JSON.parse(call.arguments.trim() || "{}");
+    } catch {
+      return {
+        name,
+        args: call.arguments,
+        problem: new Problem("UZ-TOOL-001", "The arguments are not valid JSON."),
+      };
+    }
+    if (!tool) return { name, args, problem: this.#explainMissing(name) ?? this.#unknown(name) };
+    const parsed = tool.parameters.safeParse(args);
+    if (!parsed.success)
+      return { name, args, problem: new Problem("UZ-TOOL-001", z.prettifyError(parsed.error)) };
+    return { name, args: parsed.data, tool };
+  }
+
+  #unknown(name: string): Problem {
+    const meant = nearest(name, [...this.#byModelName.keys()]);
+    return new Problem("UZ-TOOL-004", `There is no tool "${name}".`, {
+      hint: meant ? `Did you mean "${meant}"?` : "Use only the tools that were offered.",
+    });
+  }
+}

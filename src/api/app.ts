@@ -1,0 +1,70 @@
+import { Hono } from "hono";
+import { Problem } from "../errors/problem.ts";
+import { approvalRoutes } from "./approvals/routes.ts";
+import { authPages } from "./auth/pages.ts";
+import { authRoutes } from "./auth/routes.ts";
+import { billingRoutes } from "./billing/routes.ts";
+import { credentialRoutes } from "./credentials/routes.ts";
+import { eventRoutes } from "./events/routes.ts";
+import { grantRoutes } from "./grants/routes.ts";
+import { healthRoutes } from "./health/routes.ts";
+import { keyRoutes } from "./keys/routes.ts";
+import { memberRoutes } from "./members/routes.ts";
+import { memoryRoutes } from "./memories/routes.ts";
+import { mount } from "./mount.ts";
+import { originOf } from "./origin.ts";
+import { pages } from "./pages.ts";
+import { renderProblem } from "./problems.ts";
+import { providerRoutes } from "./provider/routes.ts";
+import type { AppEnv } from "./route.ts";
+import { decisionHooks } from "./webhooks/decisions.ts";
+import { deliveryHooks } from "./webhooks/deliveries.ts";
+import { workspaceRoutes } from "./workspaces/routes.ts";
+import { zombieRoutes } from "./zombies/routes.ts";
+
+const REQUIRED_SECRETS = ["MASTER_KEYS", "AUTH_SECRET", "SETUP_SECRET"] as const;
+
+const routes = [
+  healthRoutes,
+  authRoutes,
+  memberRoutes,
+  keyRoutes,
+  workspaceRoutes,
+  credentialRoutes,
+  zombieRoutes,
+  eventRoutes,
+  memoryRoutes,
+  approvalRoutes,
+  grantRoutes,
+  billingRoutes,
+  providerRoutes,
+].flat();
+
+export const app = new Hono<AppEnv>();
+
+app.use((http, next) => {
+  http.set("requestId", `req_${crypto.randomUUID().slice(-12)}`);
+  const missing = REQUIRED_SECRETS.filter((name) => !http.env[name]);
+  if (missing.length > 0)
+    throw new Problem("UZ-INTERNAL-004", `This deployment lacks ${missing.join(", ")}.`);
+  return next();
+});
+
+app.route("/v1/webhooks", decisionHooks).route("/v1/webhooks", deliveryHooks);
+for (const route of routes) mount(app, route);
+
+app.get("/openapi.json", async (http) => {
+  const { openApiDocument } = await import("./openapi.ts");
+  return http.json(
+    openApiDocument(
+      routes.map(({ contract }) => contract),
+      originOf(http),
+    ),
+  );
+});
+
+app.route("/", authPages).route("/", pages);
+app.notFound((http) =>
+  renderProblem(new Problem("UZ-REQ-003", `There is no route ${http.req.method} ${http.req.path}.`), http),
+);
+app.onError(renderProblem);

@@ -1,0 +1,37 @@
+import { requireZombie } from "../../fleet/zombies.ts";
+import { listApprovals, requireApproval } from "../../history/approvals.ts";
+import { database } from "../../platform/database.ts";
+import { resolutionOf } from "../../zombie/approving.ts";
+import { zombieOf } from "../../zombie/stub.ts";
+import { decodeCursor, toPage } from "../cursor.ts";
+import type { ResponseOf } from "../operation.ts";
+import { type Call, route } from "../route.ts";
+import * as contract from "./contract.ts";
+
+async function decide(
+  { env, workspace, principal, params, body }: Call<typeof contract.approve>,
+  status: "approved" | "denied",
+): Promise<ResponseOf<typeof contract.approve>> {
+  const { zombie_id, gate_id } = await requireApproval(database(env), workspace.id, params.gate_id);
+  const by = `${principal.kind === "person" ? "user" : "key"}:${principal.id}`;
+  return resolutionOf(await zombieOf(env, zombie_id).decide(gate_id, { status, by, reason: body.reason }));
+}
+
+export const approvalRoutes = [
+  route(contract.listApprovals, async ({ env, workspace, query }) => {
+    const found = await listApprovals(database(env), {
+      workspaceId: workspace.id,
+      zombieId: query.zombie_id && (await requireZombie(env, workspace.id, query.zombie_id)).id,
+      status: query.status === "all" ? undefined : query.status,
+      kind: query.gate_kind,
+      after: decodeCursor(query.cursor).id,
+      limit: query.limit + 1,
+    });
+    return toPage(found, query.limit, ({ gate_id }) => ({ id: gate_id }));
+  }),
+  route(contract.showApproval, ({ env, workspace, params }) =>
+    requireApproval(database(env), workspace.id, params.gate_id),
+  ),
+  route(contract.approve, (call) => decide(call, "approved")),
+  route(contract.deny, (call) => decide(call, "denied")),
+];

@@ -1,0 +1,53 @@
+import type { Principal } from "../../accounts/principal.ts";
+import { toNanos } from "../../billing/money.ts";
+import { walletOf } from "../../billing/stub.ts";
+import { Problem } from "../../errors/problem.ts";
+import { listTenants, requireTenant } from "../../fleet/tenants.ts";
+import type { Env } from "../../platform/env.ts";
+import { decodeCursor, toPage } from "../cursor.ts";
+import { route } from "../route.ts";
+import * as contract from "./contract.ts";
+import { balanceView, chargeView, periodsView } from "./views.ts";
+
+async function tenantMeant(env: Env, principal: Principal, idOrMe: string): Promise<string> {
+  return idOrMe === "me" ? principal.tenantId : (await requireTenant(env, idOrMe)).id;
+}
+
+function mayRead(principal: Principal, workspaceId: string): boolean {
+  return workspaceId === (principal.workspaceId ?? workspaceId);
+}
+
+export const billingRoutes = [
+  route(contract.showBilling, async ({ env, principal: { tenantId } }) =>
+    balanceView(tenantId, await walletOf(env, tenantId).account()),
+  ),
+
+  route(contract.listCharges, async ({ env, principal, query: { limit, cursor } }) => {
+    const charges = await walletOf(env, principal.tenantId).charges(limit + 1, decodeCursor(cursor).id);
+    const { items, next_cursor } = toPage([...charges], limit, ({ eventId }) => ({ id: eventId }));
+    const readable = items.filter(({ workspaceId }) => mayRead(principal, workspaceId));
+    return { items: readable.map((charge) => chargeView(principal.tenantId, charge)), next_cursor };
+  }),
+
+  route(contract.listMeteringPeriods, async ({ env, principal, params }) => {
+    const charge = await walletOf(env, principal.tenantId).charge(params.event_id);
+    if (!charge || !mayRead(principal, charge.workspaceId)) {
+      throw new Problem("UZ-BILLING-006", `Event ${params.event_id} has no charge.`);
+    }
+    return periodsView(charge);
+  }),
+
+  route(contract.addCredit, async ({ env, principal, params, body }) => {
+    const tenantId = await tenantMeant(env, principal, params.tenant_id);
+    return balanceView(tenantId, await walletOf(env, tenantId).credit(toNanos(body.dollars)));
+  }),
+
+  route(contract.setBillingMode, async ({ env, principal, params, body }) => {
+    const tenantId = await tenantMeant(env, principal, params.tenant_id);
+    return balanceView(tenantId, await walletOf(env, tenantId).setMode(body.mode));
+  }),
+
+  route(contract.listTenants, async ({ env }) => ({
+    items: (await listTenants(env)).map(({ id, name, createdAt }) => ({ id, name, created_at: createdAt })),
+  })),
+];

@@ -1,0 +1,44 @@
+import type { Context } from "hono";
+import { streamSSE } from "hono/streaming";
+import type { Frame } from "../../history/shapes.ts";
+
+const HEARTBEAT_MS = 15_000;
+
+/** Existing clients print each chunk as a line, so text is held back until its line is whole. */
+function inWholeLines(): (frame: Frame) => Frame[] {
+  let held: Extract<Frame, { kind: "chunk" }> | undefined;
+  return (frame) => {
+    if (frame.kind !== "chunk") {
+      const rest = held?.text ? [held] : [];
+      held = undefined;
+      return [...rest, frame];
+    }
+    const lines = ((held?.text ?? "") + frame.text).split("\n");
+    held = { ...frame, text: lines.pop() ?? "" };
+    return lines.map((text) => ({ ...frame, text }));
+  };
+}
+
+/** Relays an agent's WebSocket as server-sent events. The Worker holds the response open, so the agent can still sleep. */
+export function relayAsSse(http: Context, socket: WebSocket): Response {
+  return streamSSE(http, async (stream) => {
+    const { promise: closed, resolve: close } = Promise.withResolvers<unknown>();
+    const lined = inWholeLines();
+    let id = 0;
+    let written: Promise<unknown> = stream.write(": heartbeat\n\n");
+    socket.addEventListener("message", ({ data }) => {
+      for (const frame of lined(JSON.parse(String(data)))) {
+        written = stream.write(`id: ${id++}\nevent: ${frame.kind}\ndata: ${JSON.stringify(frame)}\n\n`);
+      }
+    });
+    socket.addEventListener("close", close);
+    socket.addEventListener("error", close);
+    stream.onAbort(() => close(undefined));
+    socket.accept();
+    const heartbeat = setInterval(() => stream.write(": heartbeat\n\n"), HEARTBEAT_MS);
+    await closed;
+    clearInterval(heartbeat);
+    socket.close();
+    await written;
+  });
+}

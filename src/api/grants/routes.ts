@@ -1,0 +1,58 @@
+import type { Grant } from "../../zombie/store/grants.ts";
+import { zombieOf } from "../../zombie/stub.ts";
+import type { ResponseOf } from "../operation.ts";
+import { route } from "../route.ts";
+import { hasAccess } from "../scope.ts";
+import { approveGrant, listGrants, requestGrant, revokeGrant } from "./contract.ts";
+
+function view({
+  id,
+  service,
+  status,
+  reason,
+  requestedAt,
+  approvedAt,
+  revokedAt,
+}: Grant): ResponseOf<typeof approveGrant> {
+  return {
+    grant_id: id,
+    service,
+    status,
+    reason,
+    requested_at: requestedAt,
+    approved_at: approvedAt,
+    revoked_at: revokedAt,
+  };
+}
+
+export const grantRoutes = [
+  route(requestGrant, async ({ env, http, zombie, body }) => {
+    const { grant, isNew } = await zombieOf(env, zombie.id).requestGrant(body.service, body.reason);
+    const { grant_id, service, status, requested_at } = view(grant);
+    const message =
+      status === "approved"
+        ? "Already granted."
+        : `An operator can run \`zombiectl grant approve --zombie ${zombie.name} ${service}\`.`;
+    return http.json(
+      { grant_id, zombie_id: zombie.id, service, status, requested_at, message },
+      isNew ? 201 : 200,
+    );
+  }),
+
+  route(listGrants, async ({ env, principal, zombie }) => {
+    const grants = await zombieOf(env, zombie.id).grants();
+    const items = grants.map((grant) => ({
+      ...view(grant),
+      nonce: hasAccess(principal, "operator") ? grant.nonce : undefined,
+    }));
+    return { items, total: items.length };
+  }),
+
+  route(approveGrant, async ({ env, zombie, params }) =>
+    view(await zombieOf(env, zombie.id).decideGrant(params.grant_id, "approved")),
+  ),
+
+  route(revokeGrant, async ({ env, zombie, params }) => {
+    await zombieOf(env, zombie.id).decideGrant(params.grant_id, "revoked");
+  }),
+];

@@ -1,0 +1,84 @@
+import { type Principal, ROLES } from "../accounts/principal.ts";
+import { Problem } from "../errors/problem.ts";
+import { findWorkspace, type Workspace } from "../fleet/workspaces.ts";
+import { findZombie, requireZombie, type ZombieRecord } from "../fleet/zombies.ts";
+import type { Env } from "../platform/env.ts";
+import type { Access, Operation } from "./operation.ts";
+
+export function hasAccess({ kind, role, isOwner }: Principal, access: Exclude<Access, "public">): boolean {
+  if (access === "owner") return isOwner;
+  return kind !== "agent_key" && ROLES.indexOf(role) >= ROLES.indexOf(access);
+}
+
+function outsideItsAgent(): Problem {
+  return new Problem(
+    "UZ-AUTH-001",
+    "An agent key can only steer and read its own agent, and request grants.",
+    {
+      hint: "Use a person's login or a tenant API key.",
+    },
+  );
+}
+
+/** The workspace that the caller means, if it is theirs to reach. */
+export async function reachWorkspace(
+  env: Env,
+  principal: Principal,
+  idOrName: string,
+  evenDeleted = false,
+): Promise<Workspace> {
+  const workspace = await findWorkspace(env, principal.tenantId, idOrName);
+  if (
+    workspace &&
+    (workspace.tenantId !== principal.tenantId || (principal.workspaceId ?? workspace.id) !== workspace.id)
+  ) {
+    throw new Problem("UZ-AUTH-001", "This token has no access to that workspace.");
+  }
+  if (!workspace || (workspace.deletedAt !== null && !evenDeleted)) {
+    throw new Problem(
+      "UZ-WORKSPACE-001",
+      workspace ? "That workspace was deleted." : `There is no workspace "${idOrName}".`,
+    );
+  }
+  return workspace;
+}
+
+async function reachZombie(
+  env: Env,
+  principal: Principal,
+  workspace: Workspace,
+  idOrName: string,
+): Promise<ZombieRecord> {
+  if (principal.kind !== "agent_key") return requireZombie(env, workspace.id, idOrName);
+  const zombie = await findZombie(env, workspace.id, idOrName);
+  if (!zombie || zombie.id !== principal.zombieId) throw outsideItsAgent();
+  return zombie;
+}
+
+/** Checks the caller against a route's contract, and loads what its path names. No handler runs without it. */
+export async function authorize(
+  env: Env,
+  principal: Principal,
+  { access, agentKey, deletedWorkspace, route }: Operation,
+  params: Record<string, string>,
+): Promise<{ workspace?: Workspace; zombie?: ZombieRecord }> {
+  if (principal.kind === "agent_key") {
+    if (!agentKey) throw outsideItsAgent();
+  } else if (access === "owner" && !hasAccess(principal, access)) {
+    throw new Problem("UZ-AUTH-009", "Only the deployment's owner can do this.", { hint: "Ask the owner." });
+  } else if (access !== "public" && !hasAccess(principal, access)) {
+    throw new Problem("UZ-AUTH-009", `This needs the role ${access}; you have ${principal.role}.`);
+  }
+  if (params.workspace_id === undefined) {
+    if (principal.workspaceId && access !== "user") {
+      throw new Problem(
+        "UZ-AUTH-001",
+        `This token is confined to one workspace, and ${route} reaches beyond it.`,
+      );
+    }
+    return {};
+  }
+  const workspace = await reachWorkspace(env, principal, params.workspace_id, deletedWorkspace);
+  if (params.zombie_id === undefined) return { workspace };
+  return { workspace, zombie: await reachZombie(env, principal, workspace, params.zombie_id) };
+}

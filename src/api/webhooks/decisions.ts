@@ -1,0 +1,70 @@
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { Problem } from "../../errors/problem.ts";
+import { senderFor } from "../../webhooks/senders/index.ts";
+import { zombieOf } from "../../zombie/stub.ts";
+import type { AppEnv } from "../route.ts";
+import { rawBody, zombieIdOf } from "./receive.ts";
+
+const approvalDecision = z.object({ action_id: z.string(), decision: z.enum(["approve", "deny"]) });
+const grantDecision = z.object({
+  grant_id: z.string(),
+  decision: z.enum(["approved", "denied"]),
+  nonce: z.string(),
+});
+
+async function bodyOf(http: Context<AppEnv>): Promise<Uint8Array> {
+  const body = await rawBody(http.req.raw);
+  if (!body) throw new Problem("UZ-WH-030", "The body is larger than 1 MiB.");
+  return body;
+}
+
+function parseDecision<Schema extends z.ZodObject>(schema: Schema, body: Uint8Array): z.output<Schema> {
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(body)));
+  } catch {
+    const fields = Object.keys(schema.shape).join(", ");
+    throw new Problem("UZ-APPROVAL-001", "The body is not a decision.", {
+      hint: `Send a JSON object with ${fields}.`,
+    });
+  }
+}
+
+/** Signed as Slack signs, under other header names and with the deployment's APPROVAL_SECRET. */
+async function checkSignature({ env, req }: Context<AppEnv>, body: Uint8Array): Promise<void> {
+  const headers = {
+    "x-slack-signature": req.header("x-signature") ?? "",
+    "x-slack-request-timestamp": req.header("x-signature-timestamp") ?? "",
+  };
+  const secret = env.APPROVAL_SECRET;
+  if (
+    !secret ||
+    (await senderFor({ source: "slack" }).scheme.verify({ headers, body, secret, now: Date.now() }))
+  ) {
+    throw new Problem("UZ-APPROVAL-003", "The signature is missing, wrong, or more than five minutes old.");
+  }
+}
+
+/** Only POST decides anything, so a scanner that follows a link changes nothing. */
+export const decisionHooks = new Hono<AppEnv>()
+  .post("/:zombie_id/approval", async (http) => {
+    const zombie = zombieOf(http.env, zombieIdOf(http));
+    const body = await bodyOf(http);
+    if (http.req.header("x-slack-signature")) {
+      const { gate_id, status } = await zombie.decideFromSlack(http.req.header(), body);
+      return http.json({ status: "resolved", action_id: gate_id, outcome: status });
+    }
+    await checkSignature(http, body);
+    const { action_id, decision } = parseDecision(approvalDecision, body);
+    await zombie.decide(action_id, { status: decision === "approve" ? "approved" : "denied", by: "webhook" });
+    return http.json({ status: "resolved", action_id, decision });
+  })
+  .post("/:zombie_id/grant-approval", async (http) => {
+    const { grant_id, decision, nonce } = parseDecision(grantDecision, await bodyOf(http));
+    await zombieOf(http.env, zombieIdOf(http)).decideGrant(
+      grant_id,
+      decision === "approved" ? "approved" : "revoked",
+      nonce,
+    );
+    return http.json({ status: "ok", grant_id, decision });
+  });

@@ -1,0 +1,95 @@
+import { isProblem } from "../../errors/problem.ts";
+import { ERRORS } from "../../errors/registry.ts";
+import { installZombie } from "../../fleet/install.ts";
+import { deleteZombie } from "../../fleet/removal.ts";
+import { listZombies, requireZombie } from "../../fleet/zombies.ts";
+import type { Answer } from "../../zombie/intake/delivery.ts";
+import { zombieOf } from "../../zombie/stub.ts";
+import { decodeCursor, toPage } from "../cursor.ts";
+import { originOf } from "../origin.ts";
+import { route } from "../route.ts";
+import { replyTo } from "../webhooks/receive.ts";
+import * as contract from "./contract.ts";
+import { update } from "./update.ts";
+import { installedView, summaryView, webhooksView } from "./views.ts";
+
+const MOST_PER_PAGE = 100;
+
+/** Each answer to a sender, as the status that history gives it. */
+const OUTCOMES: Partial<Record<Answer["outcome"], string>> = {
+  handshake: "ignored",
+  own_work: "ignored",
+  killed: "refused",
+  not_active: "refused",
+};
+
+function httpStatusOf(answer: Answer): number {
+  try {
+    return replyTo(answer).status;
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    return ERRORS[error.code][0];
+  }
+}
+
+export const zombieRoutes = [
+  route(contract.installZombie, async ({ env, http, workspace, body }) => {
+    const installed = await installZombie(env, workspace, {
+      trigger: body.trigger_markdown,
+      skill: body.source_markdown,
+    });
+    return installedView(env, originOf(http), installed);
+  }),
+
+  route(contract.listZombies, async ({ env, workspace, query }) => {
+    const limit = Math.min(query.limit, MOST_PER_PAGE);
+    const found = await listZombies(env, workspace.id, {
+      limit: limit + 1,
+      before: decodeCursor(query.cursor).id,
+    });
+    const { items, next_cursor } = toPage(found, limit, ({ id }) => ({ id }));
+    return { items: items.map(summaryView), total: items.length, cursor: next_cursor };
+  }),
+
+  route(contract.showZombie, async ({ env, http, workspace, zombie: { id } }) => {
+    const { profile, schedules } = await zombieOf(env, id).describe();
+    const [current, webhooks] = await Promise.all([
+      requireZombie(env, workspace.id, id),
+      webhooksView(env, originOf(http), profile),
+    ]);
+    const files = { trigger_markdown: profile.files.trigger, source_markdown: profile.files.skill };
+    return {
+      ...summaryView(current),
+      ...files,
+      description: profile.config.description,
+      webhooks,
+      schedules,
+    };
+  }),
+
+  route(contract.updateZombie, update),
+
+  route(contract.deleteZombie, ({ env, zombie }) => deleteZombie(env, zombie)),
+
+  route(contract.steerZombie, async ({ env, principal, zombie, body }) => {
+    const actor = `steer:${principal.kind === "person" ? principal.id : "api"}`;
+    const { eventId, status } = await zombieOf(env, zombie.id).steer(actor, body.message);
+    return { status: "accepted" as const, event_id: eventId, zombie_status: status };
+  }),
+
+  route(contract.sendTestDelivery, async ({ env, zombie, body }) => {
+    const answer = await zombieOf(env, zombie.id).deliverTest(body);
+    const why =
+      answer.outcome === "rejected"
+        ? { cause: answer.failure.message, next_step: answer.failure.hint }
+        : { cause: answer.cause, next_step: answer.nextStep };
+    const outcome = OUTCOMES[answer.outcome] ?? answer.outcome;
+    return {
+      source: answer.source,
+      http_status: httpStatusOf(answer),
+      outcome,
+      event_id: answer.eventId ?? null,
+      ...why,
+    };
+  }),
+];

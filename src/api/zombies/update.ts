@@ -1,0 +1,45 @@
+import { withConfigJson } from "../../bundle/config-json.ts";
+import { Problem } from "../../errors/problem.ts";
+import { type Installed, reinstallZombie } from "../../fleet/install.ts";
+import { checkMove } from "../../zombie/states.ts";
+import { zombieOf } from "../../zombie/stub.ts";
+import type { ResponseOf } from "../operation.ts";
+import { originOf } from "../origin.ts";
+import type { Call } from "../route.ts";
+import type { updateZombie } from "./contract.ts";
+import { installedView } from "./views.ts";
+
+/** Checks the state change before it touches the files, so that a refused patch changes nothing. */
+export async function update({
+  env,
+  http,
+  zombie,
+  body,
+}: Call<typeof updateZombie>): Promise<ResponseOf<typeof updateZombie>> {
+  const { status, trigger_markdown, source_markdown, config_json } = body;
+  if (config_json !== undefined && trigger_markdown !== undefined) {
+    throw new Problem("UZ-REQ-001", "Send either config_json or trigger_markdown, not both.");
+  }
+  const changesFiles = (trigger_markdown ?? source_markdown ?? config_json) !== undefined;
+  const profile = await zombieOf(env, zombie.id).profile();
+  if (profile) checkMove(zombie.name, profile.status, status);
+
+  let result: Installed | undefined = profile && { profile, warnings: [] };
+  if (changesFiles) {
+    const trigger = trigger_markdown ?? profile?.files.trigger ?? "";
+    const skill = source_markdown ?? profile?.files.skill ?? "";
+    result = await reinstallZombie(env, zombie, {
+      skill,
+      trigger: config_json === undefined ? trigger : withConfigJson(trigger, config_json),
+    });
+  }
+  if (!result)
+    throw new Problem("UZ-ZMB-009", `The install of "${zombie.name}" did not complete.`, {
+      hint: "Install it again, or delete it.",
+    });
+  if (status) result.profile = await zombieOf(env, zombie.id).changeStatus(status);
+  return {
+    ...(await installedView(env, originOf(http), result)),
+    config_revision: changesFiles || status ? result.profile.updatedAt : null,
+  };
+}

@@ -1,0 +1,172 @@
+import { migrate } from "../platform/sql.ts";
+import { Charges, MOST_CHARGES } from "./charges.ts";
+import { type Charge, type Cost, costOfCharge, FREE, fits, lesser, minus, plus, times } from "./cost.ts";
+import { type Lease, Leases } from "./leases.ts";
+import { addSpend, type Caps, EMPTY_LEDGER, type Ledger, roomUnder, spentIn } from "./ledger.ts";
+import { type Nanos, toNanos } from "./money.ts";
+
+const FORMATS = [
+  `CREATE TABLE charges (event_id TEXT PRIMARY KEY, nanos INTEGER NOT NULL, detail TEXT NOT NULL) WITHOUT ROWID;
+   CREATE TABLE leases (zombie_id TEXT PRIMARY KEY, detail TEXT NOT NULL) WITHOUT ROWID;`,
+];
+
+const STARTER_CREDIT = toNanos(5);
+/** A running agent renews its place well within this. */
+const LEASE_MS = 60_000;
+/** While money is plentiful, a grant covers several calls, which saves round trips. */
+const BLOCK = 4;
+const PLENTY = 20;
+
+export type Mode = "prepaid" | "postpaid";
+
+export interface Account {
+  mode: Mode;
+  balance: Nanos;
+  credited: Nanos;
+  charges: number;
+  updatedAt: number;
+}
+
+interface WorkspaceSpend {
+  caps: Caps;
+  ledger: Ledger;
+}
+
+export type AgentRef = Pick<Lease, "zombieId" | "workspaceId">;
+
+/** `metered` is false when neither the wallet nor a cap limits the agent, so it need not ask before a call. */
+export type Admission = { admitted: false } | { admitted: true; metered: boolean };
+
+export interface Report extends AgentRef, Pick<Lease, "revision" | "spent"> {
+  /** Finished runs. Reporting one twice charges it once. */
+  charges: Charge[];
+  /** Money for the next model call. Without it, the agent gives up its place and its grant. */
+  ask?: { least: Cost; wanted: Cost };
+}
+
+export type Grant =
+  | { kind: "granted"; granted: Cost }
+  /** Enough may be left once other agents' calls settle. */
+  | { kind: "busy" }
+  | { kind: "refused"; by: "wallet" | keyof Caps; left: Nanos };
+
+/** A tenant's money and concurrency. Every method is synchronous, and so atomic. */
+export class Wallet {
+  readonly charges: Charges;
+  readonly #kv: SyncKvStorage;
+  readonly #leases: Leases;
+
+  constructor(storage: DurableObjectStorage) {
+    migrate(storage, FORMATS);
+    this.#kv = storage.kv;
+    this.#leases = new Leases(storage.sql);
+    this.charges = new Charges(storage.sql);
+  }
+
+  account(): Account {
+    const opening = {
+      mode: "prepaid",
+      balance: STARTER_CREDIT,
+      credited: STARTER_CREDIT,
+      charges: 0,
+      updatedAt: 0,
+    } as const;
+    return this.#kv.get<Account>("account") ?? opening;
+  }
+
+  open(mode: Mode): void {
+    if (this.account().updatedAt === 0) this.setMode(mode);
+  }
+
+  setMode(mode: Mode): Account {
+    return this.#update({ mode });
+  }
+
+  credit(nanos: Nanos): Account {
+    const { balance, credited } = this.account();
+    return this.#update({ balance: balance + nanos, credited: credited + nanos });
+  }
+
+  workspace(id: string): { caps: Caps; spent: Required<Caps> } {
+    const { caps, ledger } = this.#workspace(id);
+    return { caps, spent: spentIn(ledger, Date.now()) };
+  }
+
+  /** A cap that is present but undefined is removed. */
+  setCaps(workspaceId: string, caps: Caps): void {
+    const workspace = this.#workspace(workspaceId);
+    this.#kv.put(`workspace/${workspaceId}`, { ...workspace, caps: { ...workspace.caps, ...caps } });
+  }
+
+  forgetWorkspace(id: string): void {
+    this.#kv.delete(`workspace/${id}`);
+  }
+
+  /** Gives or renews a place among the agents that may run at once. */
+  admit(agent: AgentRef, places: number): Admission {
+    const now = Date.now();
+    const lease = this.#leases.of(agent);
+    if (lease.runsUntil <= now && this.#leases.running(now) >= places) return { admitted: false };
+    this.#leases.put({ ...lease, runsUntil: now + LEASE_MS });
+    const { daily, monthly } = this.#workspace(agent.workspaceId).caps;
+    return { admitted: true, metered: this.account().mode === "prepaid" || (daily ?? monthly) !== undefined };
+  }
+
+  /** Settles an agent's finished runs, and replaces what it holds. */
+  report({ charges, ask, revision, spent, ...agent }: Report): Grant {
+    this.#settle(agent, charges);
+    const before = this.#leases.of(agent);
+    if (revision < before.revision) return { kind: "busy" };
+    const lease = { ...before, revision, spent, granted: FREE, runsUntil: ask ? before.runsUntil : 0 };
+    const grant: Grant = ask ? this.#grant(lease, ask) : { kind: "granted", granted: FREE };
+    this.#leases.put(grant.kind === "granted" ? { ...lease, granted: grant.granted } : lease);
+    return grant;
+  }
+
+  #grant(lease: Lease, { least, wanted }: NonNullable<Report["ask"]>): Grant {
+    const { mode, balance } = this.account();
+    const { caps, ledger } = this.#workspace(lease.workspaceId);
+    const { cap, left } = roomUnder(caps, ledger, Date.now());
+    const unspent = minus(
+      { total: left, wallet: mode === "prepaid" ? balance : Infinity },
+      plus(lease.spent, this.#leases.heldByOthers(lease, "spent")),
+    );
+    if (least.wallet > unspent.wallet) return { kind: "refused", by: "wallet", left: unspent.wallet };
+    if (least.total > unspent.total) return { kind: "refused", by: cap, left: unspent.total };
+
+    const free = minus(unspent, this.#leases.heldByOthers(lease, "granted"));
+    if (fits(times(wanted, PLENTY), free)) return { kind: "granted", granted: times(wanted, BLOCK) };
+    const granted = lesser(wanted, unspent);
+    return fits(granted, free) ? { kind: "granted", granted } : { kind: "busy" };
+  }
+
+  #settle(agent: AgentRef, charges: Charge[]): void {
+    const recordedAt = Date.now();
+    const fresh = charges.filter((charge) =>
+      this.charges.add({ ...charge, ...agent, nanos: costOfCharge(charge).wallet, recordedAt }),
+    );
+    if (fresh.length === 0) return;
+    const cost = fresh.map(costOfCharge).reduce(plus);
+    const account = this.account();
+    const count = account.charges + fresh.length;
+    this.#update({
+      balance: account.balance - cost.wallet,
+      charges: count > MOST_CHARGES ? count - this.charges.foldOldest() : count,
+    });
+    const { caps, ledger } = this.#workspace(agent.workspaceId);
+    this.#kv.put(`workspace/${agent.workspaceId}`, {
+      caps,
+      ledger: addSpend(ledger, cost.total, recordedAt),
+    });
+  }
+
+  #workspace(id: string): WorkspaceSpend {
+    return this.#kv.get<WorkspaceSpend>(`workspace/${id}`) ?? { caps: {}, ledger: EMPTY_LEDGER };
+  }
+
+  #update(change: Partial<Account>): Account {
+    const account = { ...this.account(), ...change, updatedAt: Date.now() };
+    this.#kv.put("account", account);
+    return account;
+  }
+}

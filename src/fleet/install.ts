@@ -1,0 +1,97 @@
+import { eq } from "drizzle-orm";
+import { v7 as uuidv7 } from "uuid";
+import type { AgentConfig, BundleFiles } from "../bundle/config.ts";
+import { parseBundle } from "../bundle/parse.ts";
+import { catalog } from "../catalog.ts";
+import { Problem } from "../errors/problem.ts";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import { listCredentials } from "../vault/credentials.ts";
+import type { Profile } from "../zombie/profile.ts";
+import { zombieOf } from "../zombie/stub.ts";
+import { NO_ACTIVITY, outlineOf } from "../zombie/summary.ts";
+import { tellAgents } from "./changes.ts";
+import { zombies } from "./tables.ts";
+import type { Workspace } from "./workspaces.ts";
+import { findZombie, inWorkspace, type ZombieRecord } from "./zombies.ts";
+
+type Parsed = ReturnType<typeof parseBundle>;
+
+export interface Installed {
+  profile: Profile;
+  warnings: Parsed["warnings"];
+}
+
+/** Parses a bundle against what the workspace holds, leaving out the agent that it will replace. */
+async function parseForWorkspace(
+  env: Env,
+  workspaceId: string,
+  files: BundleFiles,
+  replaces?: string,
+): Promise<Parsed> {
+  const [credentials, agents] = await Promise.all([
+    listCredentials(env, workspaceId),
+    database(env)
+      .select({ name: zombies.name, outline: zombies.outline })
+      .from(zombies)
+      .where(inWorkspace(workspaceId)),
+  ]);
+  const chains = agents
+    .filter(({ name }) => name !== replaces)
+    .map(({ name, outline }) => [name, outline.chain]);
+  return parseBundle(files, catalog, { credentials, chains: Object.fromEntries(chains) });
+}
+
+function nameTaken(name: string): Problem {
+  return new Problem("UZ-ZMB-006", `This workspace already has an agent named "${name}".`);
+}
+
+async function configure(
+  env: Env,
+  zombie: ZombieRecord,
+  files: BundleFiles,
+  config: AgentConfig,
+): Promise<Profile> {
+  const { id, tenantId, workspaceId } = zombie;
+  const profile = await zombieOf(env, id).install({ id, tenantId, workspaceId }, files, config);
+  await tellAgents(env, tenantId);
+  return profile;
+}
+
+/** Claims the name first. If the rest fails, the agent is listed, and installing again completes it. */
+export async function installZombie(env: Env, workspace: Workspace, files: BundleFiles): Promise<Installed> {
+  const { config, warnings } = await parseForWorkspace(env, workspace.id, files);
+  const now = Date.now();
+  const [zombie] = await database(env)
+    .insert(zombies)
+    .values({
+      id: uuidv7(),
+      tenantId: workspace.tenantId,
+      workspaceId: workspace.id,
+      name: config.name,
+      status: "active",
+      outline: outlineOf(config),
+      activity: NO_ACTIVITY,
+      uses: [],
+      createdAt: now,
+      updatedAt: now,
+    })
+    .onConflictDoNothing()
+    .returning();
+  if (!zombie) throw nameTaken(config.name);
+  return { profile: await configure(env, zombie, files, config), warnings };
+}
+
+/** Replaces an agent's files. It keeps its id, history, spend and state, and may change its name. */
+export async function reinstallZombie(
+  env: Env,
+  zombie: ZombieRecord,
+  files: BundleFiles,
+): Promise<Installed> {
+  const { config, warnings } = await parseForWorkspace(env, zombie.workspaceId, files, zombie.name);
+  if (config.name !== zombie.name) {
+    if (await findZombie(env, zombie.workspaceId, config.name)) throw nameTaken(config.name);
+    await database(env).update(zombies).set({ name: config.name }).where(eq(zombies.id, zombie.id));
+  }
+  return { profile: await configure(env, zombie, files, config), warnings };
+}

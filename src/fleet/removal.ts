@@ -1,0 +1,83 @@
+import { and, eq, isNotNull, isNull, lt, notExists } from "drizzle-orm";
+import { deleteAgentKeys } from "../accounts/agent-keys.ts";
+import { workspaces } from "../accounts/tables.ts";
+import { walletOf } from "../billing/stub.ts";
+import { Problem } from "../errors/problem.ts";
+import { purgeApprovals } from "../history/approvals.ts";
+import { purgeEvents } from "../history/events.ts";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import { deleteCredentials, sweepVault } from "../vault/credentials.ts";
+import { zombieOf } from "../zombie/stub.ts";
+import { markCredentialUsers, tellAgents } from "./changes.ts";
+import { zombies } from "./tables.ts";
+import type { Workspace } from "./workspaces.ts";
+import type { ZombieRecord } from "./zombies.ts";
+
+const DELETED_WORKSPACE_KEPT_MS = 30 * 24 * 3_600_000;
+/** An invocation has 1,000 D1 queries; the cron job goes on where one stops. */
+const CHUNKS_PER_PURGE = 20;
+const PURGES_PER_SWEEP = 20;
+
+async function purgeZombie(env: Env, id: string): Promise<void> {
+  const db = database(env);
+  await zombieOf(env, id).erase();
+  await deleteAgentKeys(db, { zombieId: id });
+  await purgeApprovals(db, id);
+  for (let chunk = 0; chunk < CHUNKS_PER_PURGE; chunk += 1) {
+    if (await purgeEvents(db, id)) {
+      await db.delete(zombies).where(eq(zombies.id, id));
+      return;
+    }
+  }
+}
+
+export async function deleteZombie(env: Env, { id, name }: ZombieRecord): Promise<void> {
+  const status = (await zombieOf(env, id).profile())?.status ?? "killed";
+  if (status !== "killed") {
+    throw new Problem("UZ-ZMB-010", `"${name}" is ${status}; only a killed agent can be deleted.`, {
+      hint: `Run \`zombiectl kill ${name}\` first.`,
+    });
+  }
+  await database(env).update(zombies).set({ deletedAt: Date.now() }).where(eq(zombies.id, id));
+  await purgeZombie(env, id);
+}
+
+/** Its agents refuse new events and its secrets are erased now. `sweepDeleted` purges its history later. */
+export async function deleteWorkspace(env: Env, { id, tenantId }: Workspace): Promise<void> {
+  const db = database(env);
+  await deleteCredentials(env, { workspaceId: id }, [
+    db.update(workspaces).set({ deletedAt: Date.now() }).where(eq(workspaces.id, id)),
+    markCredentialUsers(db, id),
+  ]);
+  await Promise.all([
+    tellAgents(env, tenantId),
+    deleteAgentKeys(db, { workspaceId: id }),
+    sweepVault(env, Date.now()),
+  ]);
+}
+
+/** Finishes the removal of deleted agents, and of workspaces whose history has had its time. */
+export async function sweepDeleted(env: Env, now: number): Promise<void> {
+  const db = database(env);
+  const expired = lt(workspaces.deletedAt, now - DELETED_WORKSPACE_KEPT_MS);
+  for (const { id, tenantId } of await db.select().from(workspaces).where(expired).limit(PURGES_PER_SWEEP)) {
+    const itsAgents = eq(zombies.workspaceId, id);
+    await Promise.all([env.SHARED_MEMORY.getByName(id).erase(), walletOf(env, tenantId).forgetWorkspace(id)]);
+    await db.batch([
+      db
+        .update(zombies)
+        .set({ deletedAt: now })
+        .where(and(itsAgents, isNull(zombies.deletedAt))),
+      db
+        .delete(workspaces)
+        .where(and(eq(workspaces.id, id), notExists(db.select().from(zombies).where(itsAgents)))),
+    ]);
+  }
+  const deleted = await db
+    .select({ id: zombies.id })
+    .from(zombies)
+    .where(isNotNull(zombies.deletedAt))
+    .limit(PURGES_PER_SWEEP);
+  await Promise.all(deleted.map(({ id }) => purgeZombie(env, id)));
+}

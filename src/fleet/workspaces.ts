@@ -1,0 +1,44 @@
+import { and, asc, eq, isNull, or, sql } from "drizzle-orm";
+import { v7 as uuidv7 } from "uuid";
+import { workspaces } from "../accounts/tables.ts";
+import { Problem } from "../errors/problem.ts";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+
+const MOST_PER_TENANT = 1000;
+
+export type Workspace = typeof workspaces.$inferSelect;
+
+const liveIn = (tenantId: string) => and(eq(workspaces.tenantId, tenantId), isNull(workspaces.deletedAt));
+
+export function listWorkspaces(env: Env, tenantId: string): Promise<Workspace[]> {
+  return database(env)
+    .select()
+    .from(workspaces)
+    .where(liveIn(tenantId))
+    .orderBy(asc(workspaces.createdAt), asc(workspaces.id));
+}
+
+/** An id finds any tenant's workspace, so check whose it is. A name finds only a live one of `tenantId`. */
+export function findWorkspace(env: Env, tenantId: string, idOrName: string): Promise<Workspace | undefined> {
+  const which = or(eq(workspaces.id, idOrName), and(liveIn(tenantId), eq(workspaces.name, idOrName)));
+  return database(env).select().from(workspaces).where(which).orderBy(sql`id != ${idOrName}`).get();
+}
+
+export async function createWorkspace(env: Env, tenantId: string, label?: string | null): Promise<Workspace> {
+  const db = database(env);
+  if ((await db.$count(workspaces, liveIn(tenantId))) >= MOST_PER_TENANT) {
+    throw new Problem("UZ-REQ-001", `A tenant has at most ${MOST_PER_TENANT} workspaces.`, {
+      hint: "Remove one with `zombiectl workspace delete`.",
+    });
+  }
+  const id = uuidv7();
+  const name = label || `workspace-${id.slice(-6)}`;
+  const [created] = await db
+    .insert(workspaces)
+    .values({ id, tenantId, name, createdAt: Date.now() })
+    .onConflictDoNothing()
+    .returning();
+  if (!created) throw new Problem("UZ-WORKSPACE-002", `There is already a workspace named "${name}".`);
+  return created;
+}

@@ -1,0 +1,56 @@
+import { and, desc, eq, isNull, lt, type SQL } from "drizzle-orm";
+import { validate as isUuid } from "uuid";
+import { Problem } from "../errors/problem.ts";
+import { database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import { nearest } from "../text/nearest.ts";
+import { zombies } from "./tables.ts";
+
+export type ZombieRecord = typeof zombies.$inferSelect;
+
+export function inWorkspace(workspaceId: string): SQL | undefined {
+  return and(eq(zombies.workspaceId, workspaceId), isNull(zombies.deletedAt));
+}
+
+export function findZombie(
+  env: Env,
+  workspaceId: string,
+  idOrName: string,
+): Promise<ZombieRecord | undefined> {
+  const which = eq(isUuid(idOrName) ? zombies.id : zombies.name, idOrName.toLowerCase());
+  return database(env)
+    .select()
+    .from(zombies)
+    .where(and(inWorkspace(workspaceId), which))
+    .get();
+}
+
+export async function requireZombie(env: Env, workspaceId: string, idOrName: string): Promise<ZombieRecord> {
+  const zombie = await findZombie(env, workspaceId, idOrName);
+  if (zombie) return zombie;
+  const all = await database(env)
+    .select({ name: zombies.name })
+    .from(zombies)
+    .where(inWorkspace(workspaceId));
+  const meant = nearest(
+    idOrName,
+    all.map(({ name }) => name),
+  );
+  throw new Problem("UZ-ZMB-009", `This workspace has no agent "${idOrName}".`, {
+    hint: meant && `Did you mean "${meant}"? \`zombiectl list\` shows them all.`,
+  });
+}
+
+/** Newest first: ids are UUIDv7, so they sort by age. */
+export function listZombies(
+  env: Env,
+  workspaceId: string,
+  page: { limit: number; before?: string },
+): Promise<ZombieRecord[]> {
+  return database(env)
+    .select()
+    .from(zombies)
+    .where(and(inWorkspace(workspaceId), page.before ? lt(zombies.id, page.before) : undefined))
+    .orderBy(desc(zombies.id))
+    .limit(page.limit);
+}

@@ -1,0 +1,58 @@
+import { and, asc, eq, gt } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { Problem } from "../errors/problem.ts";
+import type { Database } from "../platform/database.ts";
+import type { Approval } from "./shapes.ts";
+import { approvals } from "./tables.ts";
+
+interface ApprovalFilter {
+  workspaceId: string;
+  zombieId?: string;
+  status?: string;
+  kind?: string;
+  after?: string;
+  limit: number;
+}
+
+/** A decision is final here too, whatever order the copies arrive in. */
+export function saveApproval(db: Database, detail: Approval): BatchItem<"sqlite"> {
+  const { gate_id: gateId, workspace_id: workspaceId, zombie_id: zombieId, gate_kind: kind, status } = detail;
+  return db
+    .insert(approvals)
+    .values({ gateId, workspaceId, zombieId, kind, status, detail })
+    .onConflictDoUpdate({
+      target: approvals.gateId,
+      set: { status, detail },
+      setWhere: eq(approvals.status, "pending"),
+    });
+}
+
+export async function listApprovals(db: Database, filter: ApprovalFilter): Promise<Approval[]> {
+  const { workspaceId, zombieId, status, kind, after, limit } = filter;
+  const found = await db
+    .select({ detail: approvals.detail })
+    .from(approvals)
+    .where(
+      and(
+        eq(approvals.workspaceId, workspaceId),
+        zombieId ? eq(approvals.zombieId, zombieId) : undefined,
+        status ? eq(approvals.status, status) : undefined,
+        kind ? eq(approvals.kind, kind) : undefined,
+        after ? gt(approvals.gateId, after) : undefined,
+      ),
+    )
+    .orderBy(asc(approvals.gateId))
+    .limit(limit);
+  return found.map(({ detail }) => detail);
+}
+
+export async function requireApproval(db: Database, workspaceId: string, gateId: string): Promise<Approval> {
+  const which = and(eq(approvals.workspaceId, workspaceId), eq(approvals.gateId, gateId));
+  const found = await db.select({ detail: approvals.detail }).from(approvals).where(which).get();
+  if (!found) throw new Problem("UZ-APPROVAL-002", `This workspace has no approval ${gateId}.`);
+  return found.detail;
+}
+
+export async function purgeApprovals(db: Database, zombieId: string): Promise<void> {
+  await db.delete(approvals).where(eq(approvals.zombieId, zombieId));
+}

@@ -1,0 +1,106 @@
+import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { Problem } from "../errors/problem.ts";
+import type { Database } from "../platform/database.ts";
+import type { EventRow } from "./shapes.ts";
+import { events } from "./tables.ts";
+
+/** D1 takes 100 bound parameters in a statement, and a row has seven. */
+const ROWS_PER_STATEMENT = 14;
+const MOST_GLOB_BYTES = 50;
+const PURGE_AT_ONCE = 1000;
+
+export interface EventFilter {
+  workspaceId: string;
+  zombieId?: string;
+  actorGlob?: string;
+  actorPrefix?: string;
+  since?: number;
+  before?: string;
+  limit: number;
+}
+
+/** Safe to repeat, and a late write never replaces a newer row. */
+export function saveEvents(db: Database, rows: EventRow[]): BatchItem<"sqlite">[] {
+  const values = rows.map((row) => ({
+    zombieId: row.zombie_id,
+    eventId: row.event_id,
+    workspaceId: row.workspace_id,
+    actor: row.actor,
+    status: row.status,
+    updatedAt: row.updated_at,
+    detail: row,
+  }));
+  return Array.from({ length: Math.ceil(values.length / ROWS_PER_STATEMENT) }, (_, index) =>
+    db
+      .insert(events)
+      .values(values.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT))
+      .onConflictDoUpdate({
+        target: [events.zombieId, events.eventId],
+        set: {
+          status: sql`excluded.status`,
+          updatedAt: sql`excluded.updated_at`,
+          detail: sql`excluded.detail`,
+        },
+        setWhere: sql`excluded.updated_at >= ${events.updatedAt}`,
+      }),
+  );
+}
+
+function actorStartsWith(prefix: string): SQL {
+  return sql`substr(${events.actor}, 1, length(${prefix})) = ${prefix}`;
+}
+
+/** Only what follows the first `*` goes through GLOB, whose patterns production limits to 50 bytes. */
+function actorMatches(glob: string): SQL | undefined {
+  const star = glob.indexOf("*");
+  if (star < 0) return eq(events.actor, glob);
+  const prefix = glob.slice(0, star);
+  const pattern = glob.slice(star).replace(/[[?]/g, "[$&]");
+  if (new TextEncoder().encode(pattern).length > MOST_GLOB_BYTES) {
+    throw new Problem("UZ-REQ-001", `actor: at most ${MOST_GLOB_BYTES} bytes may follow the first *.`);
+  }
+  return and(actorStartsWith(prefix), sql`substr(${events.actor}, length(${prefix}) + 1) glob ${pattern}`);
+}
+
+export async function listEvents(db: Database, filter: EventFilter): Promise<EventRow[]> {
+  const { workspaceId, zombieId, actorGlob, actorPrefix, since, before, limit } = filter;
+  const found = await db
+    .select({ detail: events.detail })
+    .from(events)
+    .where(
+      and(
+        // The plus keeps the planner on the agent's own index.
+        zombieId
+          ? and(eq(events.zombieId, zombieId), sql`+${events.workspaceId} = ${workspaceId}`)
+          : eq(events.workspaceId, workspaceId),
+        actorGlob ? actorMatches(actorGlob) : undefined,
+        actorPrefix ? actorStartsWith(actorPrefix) : undefined,
+        since ? gte(events.eventId, String(since).padStart(13, "0")) : undefined,
+        before ? lt(events.eventId, before) : undefined,
+      ),
+    )
+    .orderBy(desc(events.eventId))
+    .limit(limit);
+  return found.map(({ detail }) => detail);
+}
+
+export async function findEvent(
+  db: Database,
+  zombieId: string,
+  eventId: string,
+): Promise<EventRow | undefined> {
+  const which = and(eq(events.zombieId, zombieId), eq(events.eventId, eventId));
+  return (await db.select({ detail: events.detail }).from(events).where(which).get())?.detail;
+}
+
+/** Deletes one chunk of an agent's events, so that other queries get their turn. True when none is left. */
+export async function purgeEvents(db: Database, zombieId: string): Promise<boolean> {
+  const chunk = db
+    .select({ rowid: sql`rowid` })
+    .from(events)
+    .where(eq(events.zombieId, zombieId))
+    .limit(PURGE_AT_ONCE);
+  const { meta } = await db.delete(events).where(sql`rowid in ${chunk}`);
+  return meta.changes < PURGE_AT_ONCE;
+}

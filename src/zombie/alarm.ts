@@ -1,0 +1,42 @@
+/** How soon an agent with unfinished work wakes, whatever has happened to it. */
+export const WATCHDOG_MS = 15_000;
+
+/** The object's one alarm, shared by everything that needs waking. */
+export class Alarm {
+  readonly #storage: DurableObjectStorage;
+  readonly #nextDue: () => number;
+  #armedFor: number | undefined;
+
+  /** `nextDue` gives the earliest time that anything stored needs; Infinity when nothing does. */
+  constructor(storage: DurableObjectStorage, nextDue: () => number) {
+    this.#storage = storage;
+    this.#nextDue = nextDue;
+  }
+
+  /** Commits together with the caller's other writes, as long as it awaits nothing in between. */
+  wakeBy(time: number = Date.now() + WATCHDOG_MS): void {
+    if (this.#armedFor !== undefined && this.#armedFor <= time) return;
+    // After a wake, the stored alarm may be for something sooner.
+    const due = this.#armedFor === undefined ? Math.min(time, this.#nextDue()) : time;
+    if (due < Infinity) this.#set(due);
+  }
+
+  /** The alarm that is ringing is spent. */
+  rang(): void {
+    this.#armedFor = undefined;
+  }
+
+  rearm(): void {
+    this.wakeBy(this.#nextDue());
+  }
+
+  /** For when something that is due has failed, and would otherwise ring again at once. */
+  backOff(): void {
+    this.#set(Math.max(Date.now() + 1000, Math.min(this.#nextDue(), Date.now() + WATCHDOG_MS)));
+  }
+
+  #set(time: number): void {
+    this.#armedFor = time;
+    void this.#storage.setAlarm(time);
+  }
+}

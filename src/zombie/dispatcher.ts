@@ -1,0 +1,137 @@
+import type { Failure } from "../errors/problem.ts";
+import type { Frame } from "../history/shapes.ts";
+import { logError } from "../platform/log.ts";
+import { WATCHDOG_MS } from "./alarm.ts";
+import { isSteer } from "./conversation.ts";
+import { runErrands } from "./errands.ts";
+import { type InboxEvent, Stage } from "./event.ts";
+import { completion } from "./finish.ts";
+import { runEvent } from "./run/run.ts";
+import type { Zombie } from "./zombie.ts";
+
+/** One admission covers this much; then the agent queues again, so that a backlog cannot hold its place for ever. */
+const EVENTS_PER_SHIFT = 100;
+const SHIFT_MS = 30_000;
+
+const FLUSH_EVERY_MS = 1000;
+
+/** Gets an agent admitted, and then runs its events one at a time. */
+export class Dispatcher {
+  readonly #zombie: Zombie;
+  #shift: Promise<void> | undefined;
+  #current: { event: InboxEvent; controller: AbortController } | undefined;
+  #pointerSentAt = 0;
+
+  constructor(zombie: Zombie) {
+    this.#zombie = zombie;
+  }
+
+  get isBusy(): boolean {
+    return this.#shift !== undefined;
+  }
+
+  /** A run that a crash interrupted is still in flight, and so finishes even after a stop. */
+  get #lastRunnableStage(): Stage {
+    return this.#zombie.profile.status === "active" ? Stage.queued : Stage.running;
+  }
+
+  get hasWork(): boolean {
+    return this.#zombie.inbox.has(Stage.running, this.#lastRunnableStage);
+  }
+
+  /** Asks for a turn through the Queue. If the pointer is lost, the watchdog comes back here. */
+  queue(): void {
+    const { env, profile, alarm } = this.#zombie;
+    alarm.wakeBy();
+    const sentAt = Date.now();
+    if (this.isBusy || sentAt - this.#pointerSentAt < WATCHDOG_MS || !this.hasWork) return;
+    this.#pointerSentAt = sentAt;
+    const { id: zombieId, tenantId, workspaceId } = profile;
+    this.#zombie.inBackground("dispatch_failed", () =>
+      env.RUNS.send({ kind: "run", zombieId, tenantId, workspaceId, sentAt }).catch((error) => {
+        logError("queue_refused", error, { zombie_id: zombieId });
+        return this.#admitDirectly();
+      }),
+    );
+  }
+
+  /** Asks for a turn without the Queue, for when a person is waiting. */
+  hurry(): void {
+    this.#zombie.alarm.wakeBy();
+    if (this.isBusy || !this.hasWork) return;
+    this.#zombie.inBackground("dispatch_failed", async () => {
+      if (!(await this.#admitDirectly())) this.queue();
+    });
+  }
+
+  /** Returns at once: the caller must not wait for a model. */
+  start(admission: { metered: boolean }): void {
+    this.#pointerSentAt = 0;
+    if (this.isBusy) return;
+    this.#zombie.credit.admitted(admission);
+    this.#shift = this.#zombie
+      .inBackground("shift_failed", () => this.#work())
+      .then((clean) => {
+        this.#shift = undefined;
+        // After a failure the watchdog tries again, so that a broken store is not hammered.
+        if (!clean || !this.hasWork) return;
+        if (this.#zombie.inbox.has(Stage.running, Stage.urgent)) this.hurry();
+        else this.queue();
+      });
+  }
+
+  /** The watchdog's round: keeps a running agent's place, and gets an idle one going or settled. */
+  async check(): Promise<void> {
+    const { credit } = this.#zombie;
+    if (this.isBusy) {
+      const admission = await credit.admit();
+      if (admission.admitted) credit.admitted(admission);
+    } else if (this.hasWork) this.queue();
+    else if (credit.needsRelease) this.start({ metered: true });
+  }
+
+  /** Ends the run in flight, if there is one, and says which event that was. */
+  abort(reason: Failure): InboxEvent | undefined {
+    this.#current?.controller.abort(reason);
+    return this.#current?.event;
+  }
+
+  async idle(): Promise<void> {
+    await this.#shift;
+  }
+
+  async #admitDirectly(): Promise<boolean> {
+    const admission = await this.#zombie.credit.admit();
+    if (admission.admitted) this.start(admission);
+    return admission.admitted;
+  }
+
+  async #work(): Promise<void> {
+    const zombie = this.#zombie;
+    const endsAt = Date.now() + SHIFT_MS;
+    let flushedAt = Date.now();
+    let held: Frame | undefined;
+    for (let count = 0; count < EVENTS_PER_SHIFT && Date.now() < endsAt && !held; count += 1) {
+      const event = zombie.inbox.next(this.#lastRunnableStage);
+      if (!event) break;
+      zombie.alarm.wakeBy();
+      this.#current = { event, controller: new AbortController() };
+      await runEvent(zombie, event, this.#current.controller).finally(() => {
+        this.#current = undefined;
+      });
+      runErrands(zombie);
+      const frame = completion(event);
+      // A person who is told that their message is done will look at its cost next, so that must be in first.
+      if (frame && isSteer(event)) held = frame;
+      else if (frame) zombie.stream.emit(frame);
+      if (Date.now() - flushedAt > FLUSH_EVERY_MS) {
+        flushedAt = Date.now();
+        zombie.flushSoon();
+      }
+    }
+    // A tool may have changed a schedule.
+    zombie.alarm.rearm();
+    const settled = Promise.all([zombie.flushSoon(), zombie.credit.release()]);
+    await settled.finally(() => held && zombie.stream.emit(held));
+  }
+}

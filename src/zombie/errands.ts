@@ -1,0 +1,23 @@
+import { askInSlack } from "./ask.ts";
+import type { DueErrand } from "./store/errands.ts";
+import type { Zombie } from "./zombie.ts";
+
+const AT_ONCE = 20;
+
+async function attempt(zombie: Zombie, { id, errand }: DueErrand): Promise<void> {
+  if (errand.kind === "chain") {
+    // It is done only when the consumer says so.
+    const { id: zombieId, workspaceId } = zombie.profile;
+    await zombie.env.RUNS.send({ kind: "chain", zombieId, workspaceId, errandId: id });
+    return;
+  }
+  await askInSlack(zombie, errand.gateId);
+  zombie.errands.done(id);
+}
+
+/** Starts the errands that are due. One that fails is tried again by the alarm. */
+export function runErrands(zombie: Zombie): void {
+  const due = zombie.errands.takeDue(Date.now(), AT_ONCE);
+  for (const errand of due) zombie.inBackground("errand_failed", () => attempt(zombie, errand));
+  if (due.length > 0) zombie.alarm.rearm();
+}

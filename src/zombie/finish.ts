@@ -1,0 +1,61 @@
+import { costOfCharge, type Period } from "../billing/cost.ts";
+import { addSpend } from "../billing/ledger.ts";
+import { type Failure, failureOf } from "../errors/problem.ts";
+import type { Frame } from "../history/shapes.ts";
+import { closeApprovals } from "./approving.ts";
+import { handOn } from "./chain.ts";
+import { rememberExchange } from "./conversation.ts";
+import type { InboxEvent, Outcome } from "./event.ts";
+import { Journal } from "./store/journal.ts";
+import type { Zombie } from "./zombie.ts";
+
+export function failed(failure: Failure): Outcome {
+  return {
+    status: failure.code === "UZ-APPROVAL-007" ? "gate_blocked" : "agent_error",
+    error: failureOf(failure),
+  };
+}
+
+/**
+ * Gives an event its outcome, and books what its run cost. It is synchronous, so all of it commits
+ * or none does. `periods` default to those in the journal.
+ */
+export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, periods?: Period[]): void {
+  const { books, inbox, memory, sql } = zombie;
+  const { progress, envelope } = event;
+  const now = Date.now();
+  const run = progress && {
+    posture: progress.posture,
+    model: progress.model,
+    periods: periods ?? new Journal(sql, event.seq).periods,
+  };
+  inbox.finish(event, { ...outcome, run });
+  closeApprovals(zombie, event);
+  zombie.alarm.wakeBy();
+  if (outcome.status === "ignored" || outcome.status === "refused") return;
+
+  const { processed, ledger, unsettled } = books.value;
+  books.set({
+    processed: processed + 1,
+    last: { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
+    ledger: run ? addSpend(ledger, costOfCharge(run).total, now) : ledger,
+    unsettled: run?.periods.length ? [...unsettled, { eventId: event.id, ...run }] : unsettled,
+  });
+  if (outcome.continuedBy) return;
+  memory.endConversation(envelope.carry?.rootId ?? event.id);
+  if (outcome.status !== "processed") return;
+  rememberExchange(zombie, event, outcome.text ?? "");
+  handOn(zombie, event, outcome.text ?? "");
+}
+
+/** The last frame of an event, if it is over. */
+export function completion({ id, outcome }: InboxEvent): Frame | undefined {
+  return (
+    outcome && {
+      kind: "event_complete",
+      event_id: id,
+      status: outcome.status,
+      continued_by: outcome.continuedBy,
+    }
+  );
+}

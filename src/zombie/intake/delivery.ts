@@ -1,0 +1,177 @@
+import { type Failure, failureOf, Problem } from "../../errors/problem.ts";
+import type { Redactor } from "../../firewall/types.ts";
+import { jsonExcerpt } from "../../text/excerpt.ts";
+import type { Receipt } from "../../webhooks/respond.ts";
+import { screenDelivery, type Verified } from "../../webhooks/screen.ts";
+import { type Envelope, type Outcome, Stage } from "../event.ts";
+import type { Arrival } from "../store/inbox.ts";
+import type { Zombie } from "../zombie.ts";
+import { gather } from "./coalesce.ts";
+
+export const MOST_BODY_BYTES = 1024 * 1024;
+/** The most that the model is given of a payload. It can search the rest. */
+const REQUEST_CHARS = 24_000;
+
+export const OWN_WORK: Outcome = {
+  status: "ignored",
+  cause: "It is about something that this agent made itself.",
+  nextStep: "Nothing to do: an agent never wakes for its own work.",
+};
+
+export interface Delivery {
+  /** The last part of the URL, when it has one. */
+  source: string | undefined;
+  headers: Record<string, string>;
+  /** Undefined when it was too large to read. */
+  body: Uint8Array | undefined;
+}
+
+/** A refusal is returned, not thrown: it is an everyday answer, and no fault of the object. */
+export type Answer =
+  Receipt | { outcome: "rejected"; failure: Failure; retryAfterSeconds?: number; eventId?: string };
+
+export function unknownUrl(): Answer {
+  return {
+    outcome: "rejected",
+    failure: failureOf(new Problem("UZ-WH-001", "No agent has this webhook URL.")),
+  };
+}
+
+export function webhookTriggers({ profile }: Zombie) {
+  return profile.config.triggers.filter((trigger) => trigger.type === "webhook");
+}
+
+function announce(zombie: Zombie, eventId: string, { status }: Outcome): void {
+  zombie.stream.emit({ kind: "event_complete", event_id: eventId, status });
+  zombie.alarm.wakeBy(Date.now() + 1000);
+}
+
+/** Records a delivery that will not run, with its body, so that it can be replayed. */
+function keep(
+  zombie: Zombie,
+  arrival: Arrival,
+  outcome: Outcome,
+): Pick<Receipt, "eventId" | "cause" | "nextStep"> {
+  const { id } = zombie.inbox.add({ ...arrival, dedupeKey: undefined }, { outcome });
+  announce(zombie, id, outcome);
+  return {
+    eventId: id,
+    cause: outcome.cause ?? outcome.error?.message,
+    nextStep: outcome.nextStep ?? outcome.error?.hint,
+  };
+}
+
+function tally(
+  zombie: Zombie,
+  { type, actor, name }: Envelope,
+  outcome: Outcome,
+): Pick<Receipt, "eventId" | "cause" | "nextStep"> {
+  const { eventId, isNew } = zombie.tallies.count({ type, actor, name }, outcome);
+  if (isNew) announce(zombie, eventId, outcome);
+  else zombie.alarm.wakeBy();
+  return { eventId, cause: outcome.cause, nextStep: outcome.nextStep };
+}
+
+function reject(zombie: Zombie, source: string, problem: Problem): Answer {
+  const failure = failureOf(problem);
+  const { eventId } = tally(
+    zombie,
+    { type: "webhook", actor: `webhook:${source}` },
+    { status: "rejected", error: failure },
+  );
+  return { outcome: "rejected", failure, retryAfterSeconds: problem.retryAfterSeconds, eventId };
+}
+
+/** A secret that a sender echoes is removed before anything is stored. */
+function arrivalOf(
+  { source, eventName, headers, marks, text, compact, dedupeKey }: Verified,
+  redactor: Redactor,
+): Arrival {
+  const body = redactor.text(text);
+  const request = jsonExcerpt(redactor.text(JSON.stringify(compact())), REQUEST_CHARS);
+  const envelope: Envelope = { type: "webhook", actor: `webhook:${source}`, name: eventName, headers, marks };
+  return {
+    envelope: JSON.parse(redactor.text(JSON.stringify(envelope))),
+    request,
+    body: body === request ? undefined : body,
+    dedupeKey: dedupeKey && redactor.text(dedupeKey),
+  };
+}
+
+/** Synchronous, so that two copies of one delivery cannot both pass the dedupe check. */
+function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
+  const { inbox, profile } = zombie;
+  const { source, senderEventId, verdict } = verified;
+  const { envelope, dedupeKey } = arrival;
+  const { name } = profile.config;
+  const from = { source, senderEventId };
+
+  if (verdict.action === "handshake") {
+    const outcome = {
+      status: "ignored",
+      cause: verdict.cause,
+      nextStep: "Nothing to do: the webhook works.",
+    } as const;
+    return { ...from, ...tally(zombie, envelope, outcome), outcome: "handshake", body: verdict.body };
+  }
+  const original = dedupeKey ? inbox.holderOf(dedupeKey) : undefined;
+  if (original) {
+    const outcome = {
+      status: "duplicate",
+      cause: `It repeats event ${original.id}.`,
+      nextStep: "Nothing to do: a delivery runs once.",
+    } as const;
+    return { ...from, ...tally(zombie, envelope, outcome), eventId: original.id, outcome: "duplicate" };
+  }
+  if (profile.status === "killed") {
+    const nextStep = `Remove the webhook at the sender, or run \`zombiectl delete ${name}\` and install again.`;
+    return {
+      ...from,
+      ...tally(zombie, envelope, { status: "refused", cause: "The agent is killed.", nextStep }),
+      outcome: "killed",
+    };
+  }
+  if (profile.status !== "active") {
+    const hint = `Run \`zombiectl resume ${name}\`, then redeliver it.`;
+    const error = failureOf(new Problem("UZ-WH-003", `The agent is ${profile.status}.`, { hint }));
+    return { ...from, ...keep(zombie, arrival, { status: "refused", error }), outcome: "not_active" };
+  }
+  if (zombie.marks.hasAny(envelope.marks))
+    return { ...from, ...keep(zombie, arrival, OWN_WORK), outcome: "own_work" };
+  if (verdict.action === "filter") {
+    const { cause, nextStep, problem, reason } = verdict;
+    return {
+      ...from,
+      ...keep(zombie, arrival, { status: "filtered", cause, nextStep, error: problem && failureOf(problem) }),
+      outcome: "filtered",
+      reason,
+    };
+  }
+
+  const full = inbox.whyFull(Stage.queued);
+  if (full) return reject(zombie, source, full);
+  const event = verdict.coalesce
+    ? gather(zombie, arrival, verdict.coalesce)
+    : inbox.add(arrival, { stage: Stage.queued });
+  zombie.dispatcher.queue();
+  return { ...from, eventId: event.id, outcome: event.outcome ? "coalesced" : "accepted" };
+}
+
+/** Verifies a delivery and records what becomes of it. The answer leaves only once that is durable. */
+export async function receiveDelivery(zombie: Zombie, { source, headers, body }: Delivery): Promise<Answer> {
+  if (zombie.profile.settings.workspaceDeleted) return unknownUrl();
+  const keyring = await zombie.keyring();
+  const triggers = webhookTriggers(zombie);
+  if (!body) {
+    const known = triggers.find((trigger) => trigger.source === (source ?? trigger.source));
+    return reject(
+      zombie,
+      known?.source ?? "unknown",
+      new Problem("UZ-WH-030", "The body is larger than 1 MiB."),
+    );
+  }
+  const secretOf = (credential: string) => keyring.webhookSecret(credential);
+  const screening = await screenDelivery({ source, headers, body, triggers, secretOf, now: Date.now() });
+  if (screening.kind === "rejected") return reject(zombie, screening.source, screening.problem);
+  return place(zombie, screening, arrivalOf(screening, keyring.redactor));
+}

@@ -1,0 +1,40 @@
+import { Problem } from "../../errors/problem.ts";
+import { signDelivery } from "../../webhooks/sign.ts";
+import type { Zombie } from "../zombie.ts";
+import { type Answer, MOST_BODY_BYTES, receiveDelivery, webhookTriggers } from "./delivery.ts";
+
+export interface TestDelivery {
+  payload: string;
+  source?: string;
+  event?: string;
+}
+
+/** Signs a payload as its sender would, and takes it in like any other. The secret never leaves the agent. */
+export async function receiveTestDelivery(
+  zombie: Zombie,
+  { payload, source, event }: TestDelivery,
+): Promise<Answer & { source: string }> {
+  const triggers = webhookTriggers(zombie);
+  const sources = [...new Set(triggers.map((trigger) => trigger.source))];
+  const wanted = source?.toLowerCase() ?? (sources.length === 1 ? sources[0] : undefined);
+  const trigger = triggers.find((trigger) => trigger.source === wanted);
+  if (!trigger) {
+    throw sources.length === 0
+      ? new Problem("UZ-REQ-001", "This agent has no webhook trigger.", {
+          hint: "Wake it with `zombiectl steer`.",
+        })
+      : new Problem("UZ-REQ-001", `This agent's sources are ${sources.join(", ")}.`, {
+          hint: "Name one of them with `--source`.",
+        });
+  }
+  // Without a secret it is still sent, and then rejected and recorded as the sender's own would be.
+  const secret = (await zombie.keyring()).webhookSecret(trigger.credential) ?? "whsec_none";
+  const signed = await signDelivery({ trigger, secret, payload, event, now: Date.now() });
+  const body = new TextEncoder().encode(signed.body);
+  const delivery = {
+    source: trigger.source,
+    headers: signed.headers,
+    body: body.length > MOST_BODY_BYTES ? undefined : body,
+  };
+  return { ...(await receiveDelivery(zombie, delivery)), source: trigger.source };
+}

@@ -1,0 +1,46 @@
+import type { Ending } from "../../agent/loop.ts";
+import { failureOf, Problem } from "../../errors/problem.ts";
+import { type Outcome, Stage } from "../event.ts";
+import { failed } from "../finish.ts";
+import { type Run, rootIdOf } from "./context.ts";
+
+const MOST_CONTINUATIONS = 10;
+
+/** The rest of the work becomes an event of its own, which runs next. */
+function continueLater({ zombie, event, journal, calls }: Run, notes: string): Outcome {
+  const { envelope, request } = event;
+  const depth = (envelope.carry?.depth ?? 0) + 1;
+  if (depth > MOST_CONTINUATIONS) {
+    const problem = new Problem(
+      "UZ-RUN-003",
+      `The work filled its context ${depth} times and is still not done. The reply holds its notes.`,
+    );
+    return { ...failed(problem), text: notes };
+  }
+  const spent = (envelope.carry?.spent ?? 0) + journal.cost.total;
+  const carry = {
+    rootId: rootIdOf(event),
+    previousId: event.id,
+    depth,
+    spent,
+    calls: Object.fromEntries(calls),
+    notes,
+  };
+  const actor = envelope.carry ? envelope.actor : `continuation:${envelope.actor}`;
+  const next = zombie.inbox.add(
+    { envelope: { ...envelope, type: "continuation", actor, carry }, request },
+    { stage: Stage.resumable },
+  );
+  return { status: "processed", text: notes, continuedBy: next.id };
+}
+
+/** The outcome of a run whose loop has ended. A write that nobody can vouch for makes it an error to look at. */
+export function conclude(run: Run, { text, finished }: Ending): Outcome {
+  const outcome: Outcome = finished ? { status: "processed", text } : continueLater(run, text);
+  const unknown = run.journal.calls.filter(({ status }) => status === "unknown").map(({ name }) => name);
+  if (unknown.length === 0 || outcome.error) return outcome;
+  return {
+    ...outcome,
+    error: failureOf(new Problem("UZ-RUN-006", `It is not known whether ${unknown.join(", ")} took effect.`)),
+  };
+}

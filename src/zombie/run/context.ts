@@ -1,0 +1,35 @@
+import type { AgentConfig } from "../../bundle/config.ts";
+import type { Provider } from "../../models/types.ts";
+import type { InboxEvent } from "../event.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Zombie } from "../zombie.ts";
+import type { Access } from "./access.ts";
+import type { Tab } from "./tab.ts";
+
+/** The reason that a run is aborted with when it must wait for a person. */
+export const PARKED = new Error("The run is waiting for an approval.");
+
+/** One event in flight. Whatever must end it early aborts `controller` with the reason. */
+export interface Run {
+  zombie: Zombie;
+  event: InboxEvent;
+  config: AgentConfig;
+  controller: AbortController;
+  journal: Journal;
+  provider: Provider;
+  tab: Tab;
+  access: Access;
+  /** How often each tool has been called in this incident, for `limits`. */
+  calls: Map<string, number>;
+}
+
+/** Ends the run from deep inside a step, where an ordinary error would only go back to the model. */
+export function halt({ controller }: Pick<Run, "controller">, reason: unknown): never {
+  controller.abort(reason);
+  throw controller.signal.reason;
+}
+
+/** The event that began the incident. Continuations share its stored results and its conversation memory. */
+export function rootIdOf({ id, envelope }: InboxEvent): string {
+  return envelope.carry?.rootId ?? id;
+}

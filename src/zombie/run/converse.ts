@@ -1,0 +1,75 @@
+import { type Ending, runLoop, type Steps } from "../../agent/loop.ts";
+import { explainMissing } from "../../agent/permissions.ts";
+import { systemPrompt } from "../../agent/prompt.ts";
+import { Toolset } from "../../agent/toolset.ts";
+import type { McpServer } from "../../bundle/config.ts";
+import { failureOf, isProblem } from "../../errors/problem.ts";
+import { listMcpTools, mcpTool } from "../../mcp/client.ts";
+import type { Message } from "../../models/types.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { act } from "./act.ts";
+import { halt, type Run } from "./context.ts";
+import { openingOf } from "./opening.ts";
+import { think } from "./think.ts";
+
+/** A server that is down costs the run its tools, not the whole diagnosis. The trail says so. */
+async function toolsOfServer({ journal, access, controller }: Run, server: McpServer): Promise<Tool[]> {
+  const startedAt = Date.now();
+  const specs = await journal.remember(`mcp:${server.name}`, () =>
+    listMcpTools(server, access.firewall).catch((error) => {
+      controller.signal.throwIfAborted();
+      if (!isProblem(error)) throw error;
+      const failure = { ...failureOf(error), message: access.redactor.text(error.message) };
+      const call = {
+        name: `${server.name}.list_tools`,
+        args: {},
+        callId: "",
+        startedAt,
+        ms: Date.now() - startedAt,
+      };
+      journal.put(`mcp:${server.name}:failed`, { kind: "tool", status: "error", failure, ...call });
+      return [];
+    }),
+  );
+  return specs.map((spec) => mcpTool(server, spec));
+}
+
+/** Runs the agent's loop over the journal. A delegate is the same loop again, under its call's key. */
+export async function converse(run: Run): Promise<Ending> {
+  const { config, access, provider } = run;
+  const tools = [...access.tools];
+  for (const server of config.mcp) tools.push(...(await toolsOfServer(run, server)));
+  const credentials = tools.some(({ name }) => name === "http_request")
+    ? access.firewall.credentials.filter(({ hosts }) => hosts.length > 0)
+    : [];
+  const system = access.redactor.text(
+    systemPrompt({ instructions: config.instructions, hosts: access.hosts, credentials }),
+  );
+  const context = {
+    ...config.context,
+    capTokens: Math.min(config.context.capTokens ?? Infinity, provider.contextTokens),
+  };
+
+  const loop = (key: string, opening: Message[], offered: Tool[]): Promise<Ending> =>
+    runLoop(
+      { key, system, opening, context, tools: new Toolset(offered, (name) => explainMissing(config, name)) },
+      steps,
+    );
+
+  const delegate = async (key: string, task: string): Promise<string> => {
+    const text = `Do only this sub-task, and answer with what you found:\n\n${task}`;
+    const offered = tools.filter(({ name }) => name !== "delegate");
+    const ending = await loop(`${key}/`, [{ role: "user", text }], offered).catch((error) =>
+      halt(run, error),
+    );
+    return ending.finished
+      ? ending.text
+      : `The sub-task filled its context before it finished. Its notes:\n${ending.text}`;
+  };
+
+  const steps: Steps = {
+    think: (key, prompt, measured) => think(run, key, prompt, measured),
+    act: (key, call) => act(run, key, call, (task) => delegate(key, task)),
+  };
+  return loop("", openingOf(run, context.capTokens), tools);
+}

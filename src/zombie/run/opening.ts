@@ -1,0 +1,50 @@
+import { untrusted } from "../../agent/prompt.ts";
+import { CHARS_PER_TOKEN } from "../../agent/transcript.ts";
+import type { Message } from "../../models/types.ts";
+import { clip } from "../../text/clip.ts";
+import { isSteer, messageOf } from "../conversation.ts";
+import { seqOf } from "../event.ts";
+import { partsOf } from "../intake/coalesce.ts";
+import { type Run, rootIdOf } from "./context.ts";
+
+const MOST_PAYLOAD_CHARS = 120_000;
+const SEARCH_HINT =
+  'The whole payload is the stored result "payload": use result_search or result_read for more.';
+
+/** Every coalesced delivery gets an equal share of the room, so that none goes unseen. */
+function describePayloads({ zombie, event }: Run, capTokens: number): string {
+  const requests = [event, ...partsOf(zombie, seqOf(rootIdOf(event)))].map(({ request }) => request);
+  const share = Math.floor(Math.min(MOST_PAYLOAD_CHARS, (capTokens * CHARS_PER_TOKEN) / 4) / requests.length);
+  const count =
+    requests.length > 1
+      ? `${requests.length} deliveries were gathered into this event, one on each line.\n`
+      : "";
+  return `${count}${untrusted(requests.map((request) => clip(request, share)).join("\n"))}\n${SEARCH_HINT}`;
+}
+
+function describeEvent(run: Run, capTokens: number): string {
+  const { event } = run;
+  const { actor, name } = event.envelope;
+  if (isSteer(event)) return messageOf(event);
+  const heading = `Event ${rootIdOf(event)} from ${actor}${name ? ` (${name})` : ""}, received at ${new Date(event.createdAt).toISOString()}.`;
+  if (!/^(continuation:)?cron:/.test(actor)) return `${heading}\n${describePayloads(run, capTokens)}`;
+  return `${heading}\n${messageOf(event) || "This is a scheduled run."}`;
+}
+
+/** The messages that a run begins with: the recent conversation, the event, and any hand-over. */
+export function openingOf(run: Run, capTokens: number): Message[] {
+  const { envelope, progress } = run.event;
+  const earlier = (progress?.conversation ?? []).flatMap(({ message, reply }): Message[] => [
+    { role: "user", text: message },
+    { role: "assistant", text: reply, toolCalls: [] },
+  ]);
+  const notes =
+    envelope.carry &&
+    `You began this in an earlier context. Go on from your hand-over:\n${untrusted(envelope.carry.notes)}`;
+  const text = [describeEvent(run, capTokens), notes].filter(Boolean).join("\n\n");
+  // A secret may have been stored since the event arrived.
+  return [...earlier, { role: "user" as const, text }].map((message) => ({
+    ...message,
+    text: run.access.redactor.text(message.text),
+  }));
+}

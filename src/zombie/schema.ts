@@ -1,0 +1,63 @@
+import { MEMORY_TABLES } from "../memory/store.ts";
+import { RESULT_TABLES } from "../results/store.ts";
+import { SCHEDULE_TABLES } from "../schedules/store.ts";
+
+/**
+ * An agent's SQLite, one entry per format. Besides these tables it keeps a few values under the keys
+ * `profile`, `books`, `grants`, `conversation` and `pruned`.
+ */
+export const FORMATS = [
+  `CREATE TABLE events (
+     seq INTEGER PRIMARY KEY,
+     created_at INTEGER NOT NULL,
+     stage INTEGER,              -- NULL once it is finished and copied to D1
+     dedupe_key TEXT,
+     group_key TEXT,             -- set while it gathers deliveries, until ready_at
+     ready_at INTEGER,
+     parent INTEGER,             -- the event that it was coalesced into
+     size INTEGER NOT NULL,
+     envelope TEXT NOT NULL,
+     progress TEXT,
+     outcome TEXT,
+     request TEXT NOT NULL,      -- what the model is given
+     body TEXT                   -- the whole payload, where that is more
+   );
+   CREATE INDEX events_open ON events (stage) WHERE stage IS NOT NULL;
+   CREATE UNIQUE INDEX events_dedupe ON events (dedupe_key) WHERE dedupe_key IS NOT NULL;
+   CREATE INDEX events_groups ON events (group_key) WHERE group_key IS NOT NULL;
+   CREATE INDEX events_ready ON events (ready_at) WHERE ready_at IS NOT NULL;
+   CREATE INDEX events_parts ON events (parent) WHERE parent IS NOT NULL;
+
+   CREATE TABLE steps (
+     event_seq INTEGER NOT NULL,
+     key TEXT NOT NULL,
+     cost_total INTEGER NOT NULL,
+     cost_wallet INTEGER NOT NULL,
+     entry TEXT NOT NULL,
+     PRIMARY KEY (event_seq, key)
+   ) WITHOUT ROWID;
+
+   CREATE TABLE approvals (
+     gate_id TEXT PRIMARY KEY,
+     event_seq INTEGER NOT NULL,
+     step_key TEXT NOT NULL,
+     timeout_at INTEGER,         -- NULL once decided
+     copied INTEGER NOT NULL,
+     detail TEXT NOT NULL,
+     UNIQUE (event_seq, step_key)
+   );
+   CREATE INDEX approvals_pending ON approvals (timeout_at) WHERE timeout_at IS NOT NULL;
+   CREATE INDEX approvals_uncopied ON approvals (copied) WHERE copied = 0;
+
+   CREATE TABLE actions (step TEXT PRIMARY KEY, name TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE INDEX actions_by_name ON actions (name, at);
+
+   CREATE TABLE marks (mark TEXT NOT NULL UNIQUE);
+
+   CREATE TABLE errands (id TEXT PRIMARY KEY, due_at INTEGER NOT NULL, attempts INTEGER NOT NULL, errand TEXT NOT NULL);
+   CREATE INDEX errands_due ON errands (due_at);
+
+   ${SCHEDULE_TABLES};
+   ${MEMORY_TABLES};
+   ${RESULT_TABLES}`,
+];

@@ -1,0 +1,74 @@
+import type { Approval } from "../../history/shapes.ts";
+import { rows } from "../../platform/sql.ts";
+
+/** The approvals of one agent's events. Each is bound to one step, whose arguments the journal fixes. */
+export class Approvals {
+  readonly #sql: SqlStorage;
+
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+  }
+
+  add(eventSeq: number, stepKey: string, approval: Approval): void {
+    this.#sql.exec(
+      "INSERT INTO approvals (gate_id, event_seq, step_key, timeout_at, copied, detail) VALUES (?, ?, ?, ?, 0, ?)",
+      approval.gate_id,
+      eventSeq,
+      stepKey,
+      approval.status === "pending" ? approval.timeout_at : null,
+      JSON.stringify(approval),
+    );
+  }
+
+  decide(approval: Approval): void {
+    const update = "UPDATE approvals SET timeout_at = NULL, copied = 0, detail = ? WHERE gate_id = ?";
+    this.#sql.exec(update, JSON.stringify(approval), approval.gate_id);
+  }
+
+  find(gateId: string): Approval | undefined {
+    return this.#select("gate_id = ?", gateId)[0];
+  }
+
+  ofStep(eventSeq: number, stepKey: string): Approval | undefined {
+    return this.#select("event_seq = ? AND step_key = ?", eventSeq, stepKey)[0];
+  }
+
+  pendingOf(eventSeq: number): Approval[] {
+    return this.#select("event_seq = ? AND +timeout_at IS NOT NULL", eventSeq);
+  }
+
+  countPending(): number {
+    return this.#sql
+      .exec<{ count: number }>("SELECT count(*) AS count FROM approvals WHERE timeout_at IS NOT NULL")
+      .one().count;
+  }
+
+  overdue(now: number): Approval[] {
+    return this.#select("timeout_at <= ? LIMIT 100", now);
+  }
+
+  nextTimeout(): number | undefined {
+    return this.#select("timeout_at IS NOT NULL ORDER BY timeout_at LIMIT 1")[0]?.timeout_at;
+  }
+
+  uncopied(limit: number): Approval[] {
+    return this.#select("copied = 0 LIMIT ?", limit);
+  }
+
+  /** One that was decided meanwhile stays to be copied again. */
+  markCopied({ gate_id, status }: Approval): void {
+    this.#sql.exec(
+      "UPDATE approvals SET copied = 1 WHERE gate_id = ? AND detail ->> 'status' = ?",
+      gate_id,
+      status,
+    );
+  }
+
+  #select(where: string, ...bindings: SqlStorageValue[]): Approval[] {
+    return rows<{ detail: string }>(
+      this.#sql,
+      `SELECT detail FROM approvals WHERE ${where}`,
+      ...bindings,
+    ).map(({ detail }) => JSON.parse(detail));
+  }
+}

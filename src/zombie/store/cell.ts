@@ -1,0 +1,21 @@
+/** One stored value, read once and then served from memory. */
+export class Cell<Value> {
+  readonly #kv: SyncKvStorage;
+  readonly #key: string;
+  #value: Value;
+
+  constructor(kv: SyncKvStorage, key: string, initial: Value) {
+    this.#kv = kv;
+    this.#key = key;
+    this.#value = kv.get<Value>(key) ?? initial;
+  }
+
+  get value(): Value {
+    return this.#value;
+  }
+
+  set(value: Value): void {
+    this.#kv.put(this.#key, value);
+    this.#value = value;
+  }
+}

@@ -1,0 +1,65 @@
+import { rows } from "../../platform/sql.ts";
+
+/** Something that the agent owes the outside world, and keeps trying until it is done. */
+export type Errand =
+  | { kind: "chain"; eventId: string; target: string; lineage: string[]; request: string }
+  | { kind: "ask"; gateId: string };
+
+export interface DueErrand {
+  id: string;
+  attempts: number;
+  errand: Errand;
+}
+
+const FIRST_RETRY_MS = 10_000;
+const LONGEST_RETRY_MS = 3_600_000;
+
+export class Errands {
+  readonly #sql: SqlStorage;
+
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+  }
+
+  add(id: string, errand: Errand): void {
+    this.#sql.exec(
+      "INSERT OR IGNORE INTO errands (id, due_at, attempts, errand) VALUES (?, ?, 0, ?)",
+      id,
+      Date.now(),
+      JSON.stringify(errand),
+    );
+  }
+
+  find(id: string): Errand | undefined {
+    return this.#select("id = ?", id)[0]?.errand;
+  }
+
+  /** Hands out what is due, and books its retry first, so that a crash cannot lose it. */
+  takeDue(now: number, limit: number): DueErrand[] {
+    const due = this.#select("due_at <= ? ORDER BY due_at LIMIT ?", now, limit);
+    for (const { id, attempts } of due) {
+      const retryAt = now + Math.min(FIRST_RETRY_MS * 2 ** attempts, LONGEST_RETRY_MS);
+      this.#sql.exec("UPDATE errands SET due_at = ?, attempts = attempts + 1 WHERE id = ?", retryAt, id);
+    }
+    return due;
+  }
+
+  nextAt(): number | undefined {
+    return (
+      this.#sql.exec<{ at: number | null }>("SELECT min(due_at) AS at FROM errands").one().at ?? undefined
+    );
+  }
+
+  /** False when it was done already. */
+  done(id: string): boolean {
+    return this.#sql.exec("DELETE FROM errands WHERE id = ?", id).rowsWritten > 0;
+  }
+
+  #select(where: string, ...bindings: SqlStorageValue[]): DueErrand[] {
+    return rows<{ id: string; attempts: number; errand: string }>(
+      this.#sql,
+      `SELECT id, attempts, errand FROM errands WHERE ${where}`,
+      ...bindings,
+    ).map((row) => ({ ...row, errand: JSON.parse(row.errand) }));
+  }
+}

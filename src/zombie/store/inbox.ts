@@ -1,0 +1,198 @@
+import { Problem } from "../../errors/problem.ts";
+import { rows } from "../../platform/sql.ts";
+import { type Envelope, type InboxEvent, type Outcome, type Progress, Stage, seqOf } from "../event.ts";
+
+export const DEDUPE_MS = 7 * 24 * 3_600_000;
+const MOST_WAITING = 20_000;
+const MOST_WAITING_SIZE = 512 * 1024 * 1024;
+const MOST_URGENT = 100;
+const COLUMNS = "seq, created_at, stage, size, envelope, progress, outcome, request";
+
+interface Row {
+  seq: number;
+  created_at: number;
+  stage: Stage | null;
+  size: number;
+  envelope: string;
+  progress: string | null;
+  outcome: string | null;
+  request: string;
+}
+
+export interface Arrival {
+  envelope: Envelope;
+  request: string;
+  body?: string;
+  dedupeKey?: string;
+}
+
+type Placement =
+  { stage: Stage; group?: { key: string; readyAt: number } } | { outcome: Outcome; parent?: number };
+
+function eventOf({ created_at, envelope, progress, outcome, ...row }: Row): InboxEvent {
+  return {
+    ...row,
+    id: `${created_at}-${row.seq}`,
+    createdAt: created_at,
+    envelope: JSON.parse(envelope),
+    progress: progress ? JSON.parse(progress) : undefined,
+    outcome: outcome ? JSON.parse(outcome) : undefined,
+  };
+}
+
+function isWaiting(stage: Stage | null): boolean {
+  return stage === Stage.urgent || stage === Stage.queued || stage === Stage.gathering;
+}
+
+/** Every event of one agent, from its arrival on. It is the source of truth; D1 and the Queue only follow it. */
+export class Inbox {
+  readonly #sql: SqlStorage;
+  readonly #waiting: { count: number; size: number };
+  #lastSeq: number;
+
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+    this.#waiting = sql
+      .exec<{ count: number; size: number }>(
+        `SELECT count(*) AS count, total(size) AS size FROM events WHERE stage BETWEEN ${Stage.urgent} AND ${Stage.gathering}`,
+      )
+      .one();
+    // A random start keeps the ids of different agents apart; nine digits keep them sortable as text.
+    this.#lastSeq =
+      sql.exec<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").one().seq ??
+      Math.floor(1e8 + Math.random() * 4e8);
+  }
+
+  get waiting(): Readonly<{ count: number; size: number }> {
+    return this.#waiting;
+  }
+
+  /** Why an event of this stage cannot be taken now, if it cannot. A backlog never locks a person out. */
+  whyFull(stage: Stage): Problem | undefined {
+    const full = (what: string) =>
+      new Problem("UZ-ZMB-013", `The agent already has ${what} waiting.`, { retryAfterSeconds: 60 });
+    if (stage === Stage.urgent)
+      return this.count(Stage.urgent) >= MOST_URGENT ? full(`${MOST_URGENT} messages`) : undefined;
+    if (this.#waiting.count >= MOST_WAITING) return full(`${MOST_WAITING} events`);
+    return this.#waiting.size >= MOST_WAITING_SIZE ? full("512 MiB of events") : undefined;
+  }
+
+  add({ envelope, request, body, dedupeKey }: Arrival, placement: Placement): InboxEvent {
+    const createdAt = Date.now();
+    const seq = this.#lastSeq + 1;
+    const size = request.length + (body?.length ?? 0);
+    const open = "stage" in placement ? placement : undefined;
+    const closed = "outcome" in placement ? placement : undefined;
+    const stage = open?.stage ?? Stage.finished;
+    const outcome = closed && { ...closed.outcome, at: createdAt };
+    this.#sql.exec(
+      `INSERT INTO events (seq, created_at, stage, dedupe_key, group_key, ready_at, parent, size, envelope, outcome, request, body)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      seq,
+      createdAt,
+      stage,
+      dedupeKey ?? null,
+      open?.group?.key ?? null,
+      open?.group?.readyAt ?? null,
+      closed?.parent ?? null,
+      size,
+      JSON.stringify(envelope),
+      outcome ? JSON.stringify(outcome) : null,
+      request,
+      body ?? null,
+    );
+    this.#lastSeq = seq;
+    this.#recount(size, null, stage);
+    return { seq, id: `${createdAt}-${seq}`, createdAt, stage, size, envelope, request, outcome };
+  }
+
+  /** The event that holds this key. One past the dedupe window gives the key up instead. */
+  holderOf(dedupeKey: string): InboxEvent | undefined {
+    const [holder] = this.select("dedupe_key = ?", dedupeKey);
+    if (!holder || holder.createdAt > Date.now() - DEDUPE_MS) return holder;
+    this.#sql.exec("UPDATE events SET dedupe_key = NULL WHERE seq = ?", holder.seq);
+    return undefined;
+  }
+
+  find(eventId: string): InboxEvent | undefined {
+    return this.select("seq = ?", seqOf(eventId) || 0).find(({ id }) => id === eventId);
+  }
+
+  /** The first event at or before `stage`, in the order that they are to run. */
+  next(stage: Stage): InboxEvent | undefined {
+    return this.select("stage <= ? ORDER BY stage, seq LIMIT 1", stage)[0];
+  }
+
+  has(from: Stage, to: Stage = from): boolean {
+    return rows(this.#sql, "SELECT 1 FROM events WHERE stage BETWEEN ? AND ? LIMIT 1", from, to).length > 0;
+  }
+
+  /** Past the last event when none is open. */
+  firstOpenSeq(): number {
+    const firsts = Object.values(Stage).map(
+      (stage) =>
+        rows<{ seq: number }>(
+          this.#sql,
+          "SELECT seq FROM events WHERE stage = ? ORDER BY seq LIMIT 1",
+          stage,
+        )[0]?.seq,
+    );
+    return Math.min(this.#lastSeq + 1, ...firsts.filter((seq) => seq !== undefined));
+  }
+
+  count(stage: Stage): number {
+    return this.#sql
+      .exec<{ count: number }>("SELECT count(*) AS count FROM events WHERE stage = ?", stage)
+      .one().count;
+  }
+
+  /** The whole payload, as JSON text. */
+  bodyOf(seq: number): string | undefined {
+    return rows<{ body: string }>(
+      this.#sql,
+      "SELECT coalesce(body, request) AS body FROM events WHERE seq = ?",
+      seq,
+    )[0]?.body;
+  }
+
+  move(event: InboxEvent, stage: Stage, progress: Progress | undefined = event.progress): void {
+    this.#update(event, { stage, progress, outcome: undefined });
+  }
+
+  /** Also drops the run's sealed provider key, which nothing needs any longer. */
+  finish(event: InboxEvent, outcome: Outcome): void {
+    this.#update(event, {
+      stage: Stage.finished,
+      progress: undefined,
+      outcome: { ...outcome, at: Date.now() },
+    });
+  }
+
+  archive(events: InboxEvent[]): void {
+    const seqs = JSON.stringify(events.map(({ seq }) => seq));
+    this.#sql.exec("UPDATE events SET stage = NULL WHERE seq IN (SELECT value FROM json_each(?))", seqs);
+  }
+
+  select(where: string, ...bindings: SqlStorageValue[]): InboxEvent[] {
+    return rows<Row>(this.#sql, `SELECT ${COLUMNS} FROM events WHERE ${where}`, ...bindings).map(eventOf);
+  }
+
+  #update(event: InboxEvent, change: Pick<InboxEvent, "stage" | "progress" | "outcome">): void {
+    const { stage, progress, outcome } = change;
+    this.#sql.exec(
+      "UPDATE events SET stage = ?, progress = ?, outcome = ?, group_key = NULL, ready_at = NULL WHERE seq = ?",
+      stage,
+      progress ? JSON.stringify(progress) : null,
+      outcome ? JSON.stringify(outcome) : null,
+      event.seq,
+    );
+    this.#recount(event.size, event.stage, stage);
+    Object.assign(event, change);
+  }
+
+  #recount(size: number, from: Stage | null, to: Stage | null): void {
+    const change = Number(isWaiting(to)) - Number(isWaiting(from));
+    this.#waiting.count += change;
+    this.#waiting.size += change * size;
+  }
+}

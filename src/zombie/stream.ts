@@ -1,0 +1,89 @@
+import { Problem } from "../errors/problem.ts";
+import type { Frame } from "../history/shapes.ts";
+
+const MOST_SOCKETS = 1000;
+const RECENT_FRAMES = 2000;
+/** A socket is authorised once, so it is closed now and then; its client reconnects, and is checked again. */
+const SOCKET_LIFE_MS = 5 * 60_000;
+const SERVICE_RESTART = 1012;
+
+type Numbered = Frame & { seq: number };
+
+export interface Replay {
+  eventId?: string;
+  after?: number;
+}
+
+/** Live frames, to hibernatable WebSockets. They are not stored: history is the record. */
+export class Stream {
+  readonly #state: DurableObjectState;
+  #recent: Numbered[] = [];
+  #seq = 0;
+  #sentThrough = 0;
+
+  constructor(state: DurableObjectState) {
+    this.#state = state;
+  }
+
+  get isWatched(): boolean {
+    return this.#state.getWebSockets().length > 0;
+  }
+
+  emit(frame: Frame): void {
+    if (frame.kind === "event_received") this.#closeOldSockets();
+    const sockets = this.#state.getWebSockets();
+    const last = this.#recent.at(-1);
+    if (
+      sockets.length === 0 &&
+      frame.kind === "chunk" &&
+      last?.kind === "chunk" &&
+      last.seq > this.#sentThrough
+    ) {
+      last.text += frame.text;
+      return;
+    }
+    const numbered = this.#number(frame);
+    if (this.#recent.push(numbered) > 2 * RECENT_FRAMES) this.#recent = this.#recent.slice(-RECENT_FRAMES);
+    if (sockets.length > 0) this.#send(sockets, numbered);
+  }
+
+  /** `finished` gives the frames of an event that is over, for when the real ones are no longer at hand. */
+  connect({ eventId, after = 0 }: Replay, finished: () => Frame[]): Response {
+    if (this.#state.getWebSockets().length >= MOST_SOCKETS) {
+      throw new Problem("UZ-REQ-004", `This agent already has ${MOST_SOCKETS} open streams.`, {
+        retryAfterSeconds: 30,
+      });
+    }
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.#state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    this.#state.acceptWebSocket(server);
+    server.serializeAttachment(Date.now() + SOCKET_LIFE_MS);
+
+    const recent = this.#recent.filter((frame) => frame.event_id === (eventId ?? frame.event_id));
+    const replay = recent.length > 0 ? recent : finished().map((frame) => this.#number(frame));
+    for (const frame of replay) if (frame.seq > after) this.#send([server], frame);
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  closeAll(): void {
+    for (const socket of this.#state.getWebSockets()) socket.close(1000, "The agent was deleted.");
+  }
+
+  /** Follows the clock, so that numbers keep rising across restarts. */
+  #number(frame: Frame): Numbered {
+    this.#seq = Math.max(this.#seq + 1, Date.now() * 1000);
+    return { ...frame, seq: this.#seq };
+  }
+
+  #send(sockets: WebSocket[], frame: Numbered): void {
+    const message = JSON.stringify(frame);
+    for (const socket of sockets) if (socket.readyState === WebSocket.OPEN) socket.send(message);
+    this.#sentThrough = Math.max(this.#sentThrough, frame.seq);
+  }
+
+  #closeOldSockets(): void {
+    for (const socket of this.#state.getWebSockets()) {
+      if (socket.deserializeAttachment() < Date.now()) socket.close(SERVICE_RESTART, "Connect again.");
+    }
+  }
+}

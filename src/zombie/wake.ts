@@ -1,0 +1,44 @@
+import { WATCHDOG_MS } from "./alarm.ts";
+import { expireApprovals } from "./approving.ts";
+import { runErrands } from "./errands.ts";
+import { nextGroupAt, releaseGroups } from "./intake/coalesce.ts";
+import { nextPruneAt, prune } from "./retention.ts";
+import { fireSchedules, nextSlotAt } from "./scheduling.ts";
+import type { Zombie } from "./zombie.ts";
+
+/** The earliest time at which anything stored needs the agent awake. */
+export function nextDue(zombie: Zombie): number {
+  const { dispatcher, outbox, credit, approvals, errands } = zombie;
+  const unfinished = dispatcher.isBusy || dispatcher.hasWork || credit.needsRelease || outbox.hasWork;
+  const times = [
+    unfinished ? Date.now() + WATCHDOG_MS : undefined,
+    nextSlotAt(zombie),
+    nextGroupAt(zombie),
+    approvals.nextTimeout(),
+    errands.nextAt(),
+    nextPruneAt(zombie),
+  ];
+  return Math.min(...times.map((time) => time ?? Infinity));
+}
+
+/**
+ * Does whatever is due. It never throws, because the runtime gives up on an alarm after six
+ * failures; and it awaits no run, because an alarm has 15 minutes.
+ */
+export async function onAlarm(zombie: Zombie): Promise<void> {
+  zombie.alarm.rang();
+  const duties = [
+    fireSchedules,
+    releaseGroups,
+    expireApprovals,
+    runErrands,
+    () => zombie.dispatcher.check(),
+    () => zombie.outbox.flush(),
+    () => prune(zombie) && zombie.alarm.wakeBy(Date.now() + 1000),
+  ];
+  const done = await Promise.all(
+    duties.map((duty) => zombie.inBackground("alarm_duty_failed", async () => duty(zombie))),
+  );
+  if (done.every(Boolean)) zombie.alarm.rearm();
+  else zombie.alarm.backOff();
+}

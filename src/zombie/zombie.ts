@@ -1,0 +1,150 @@
+import type { Charge } from "../billing/cost.ts";
+import type { EventRow } from "../history/shapes.ts";
+import { memoryPort } from "../memory/port.ts";
+import { MemoryStore } from "../memory/store.ts";
+import type { Env } from "../platform/env.ts";
+import { logError } from "../platform/log.ts";
+import { migrate } from "../platform/sql.ts";
+import { ResultStore } from "../results/store.ts";
+import { Schedules } from "../schedules/store.ts";
+import type { MemoryPort } from "../tools/memory.ts";
+import { Alarm } from "./alarm.ts";
+import { Credit } from "./credit.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import type { InboxEvent } from "./event.ts";
+import { type Detail, eventRow } from "./event-row.ts";
+import { Tallies } from "./intake/tallies.ts";
+import { Keyring } from "./keyring.ts";
+import { Outbox } from "./outbox.ts";
+import type { StoredProfile } from "./profile.ts";
+import { FORMATS } from "./schema.ts";
+import { Actions } from "./store/actions.ts";
+import { Approvals } from "./store/approvals.ts";
+import { Cell } from "./store/cell.ts";
+import { Errands } from "./store/errands.ts";
+import { Grants } from "./store/grants.ts";
+import { Inbox } from "./store/inbox.ts";
+import { Journal } from "./store/journal.ts";
+import { Marks } from "./store/marks.ts";
+import { Stream } from "./stream.ts";
+import { type Activity, NO_ACTIVITY } from "./summary.ts";
+import { nextDue } from "./wake.ts";
+
+/** What the agent has done and spent, and the charges that its wallet has not yet confirmed. */
+type Books = Omit<Activity, "backlog"> & { unsettled: Charge[] };
+
+/** The parts of one agent, over its Durable Object's storage. What it does is in the modules that are handed this. */
+export class Zombie {
+  readonly env: Env;
+  readonly sql: SqlStorage;
+  readonly kv: SyncKvStorage;
+
+  readonly inbox: Inbox;
+  readonly books: Cell<Books>;
+  readonly approvals: Approvals;
+  readonly actions: Actions;
+  readonly grants: Grants;
+  readonly marks: Marks;
+  readonly errands: Errands;
+  readonly schedules: Schedules;
+  readonly memory: MemoryStore;
+  readonly results: ResultStore;
+
+  readonly alarm: Alarm;
+  readonly stream: Stream;
+  readonly tallies: Tallies;
+  readonly credit = new Credit(this);
+  readonly outbox = new Outbox(this);
+  readonly dispatcher = new Dispatcher(this);
+
+  readonly #state: DurableObjectState;
+  #profile: StoredProfile;
+  #keyring: Keyring | undefined;
+
+  /** Undefined for an id that was never installed, for which nothing is stored. */
+  static wake(state: DurableObjectState, env: Env): Zombie | undefined {
+    const profile = state.storage.kv.get<StoredProfile>("profile");
+    return profile && new Zombie(state, env, profile);
+  }
+
+  constructor(state: DurableObjectState, env: Env, profile: StoredProfile) {
+    const { storage } = state;
+    const { sql, kv } = storage;
+    migrate(storage, FORMATS);
+    this.env = env;
+    this.sql = sql;
+    this.kv = kv;
+    this.#state = state;
+    this.#profile = profile;
+    this.inbox = new Inbox(sql);
+    this.books = new Cell<Books>(kv, "books", { ...NO_ACTIVITY, unsettled: [] });
+    this.approvals = new Approvals(sql);
+    this.actions = new Actions(sql);
+    this.grants = new Grants(kv);
+    this.marks = new Marks(sql, profile.id);
+    this.errands = new Errands(sql);
+    this.schedules = new Schedules(sql);
+    this.memory = new MemoryStore(sql);
+    this.results = new ResultStore(sql);
+    this.alarm = new Alarm(storage, () => nextDue(this));
+    this.stream = new Stream(state);
+    this.tallies = new Tallies(this.inbox);
+  }
+
+  get profile(): StoredProfile {
+    return this.#profile;
+  }
+
+  /** New settings alone do not count as a change to the agent. */
+  update(change: Partial<Pick<StoredProfile, "status" | "files" | "config" | "settings">>): void {
+    const { updatedAt } = this.#profile;
+    const isEdit = change.status !== undefined || change.files !== undefined;
+    this.#profile = {
+      ...this.#profile,
+      ...change,
+      updatedAt: isEdit ? Math.max(Date.now(), updatedAt + 1) : updatedAt,
+    };
+    this.kv.put("profile", this.#profile);
+    this.#keyring = undefined;
+    this.alarm.wakeBy();
+  }
+
+  /** The secrets that belong to the profile as it is when this resolves. */
+  async keyring(): Promise<Keyring> {
+    while (!this.#keyring) {
+      const profile = this.#profile;
+      const keyring = await Keyring.open(this.env, profile);
+      if (profile === this.#profile) this.#keyring ??= keyring;
+    }
+    return this.#keyring;
+  }
+
+  memoryPort(redact: (text: string) => string, eventId?: string): MemoryPort {
+    const shared = () => this.env.SHARED_MEMORY.getByName(this.#profile.workspaceId);
+    return memoryPort({ own: this.memory, shared, eventId, redact });
+  }
+
+  rowOf(event: InboxEvent, detail: Detail): EventRow {
+    const hasRun = event.progress ?? event.outcome?.run;
+    return eventRow(this.#profile, event, hasRun ? new Journal(this.sql, event.seq).entries : [], detail);
+  }
+
+  /** If the copy fails, the alarm makes it. */
+  flushSoon(): Promise<boolean> {
+    this.alarm.wakeBy();
+    return this.inBackground("flush_failed", () => this.outbox.flush());
+  }
+
+  /** Runs a job that no caller waits for, logging its failure. Resolves with whether it succeeded. */
+  inBackground(failure: string, job: () => Promise<unknown>): Promise<boolean> {
+    const done = job().then(
+      () => true,
+      (error) => {
+        logError(failure, error, { zombie_id: this.#profile.id });
+        return false;
+      },
+    );
+    this.#state.waitUntil(done);
+    return done;
+  }
+}

@@ -1,0 +1,14 @@
+import { app } from "../src/api/app.ts";
+import { consume } from "../src/fleet/consumer.ts";
+import { sweep } from "../src/fleet/sweep.ts";
+import type { Env } from "../src/platform/env.ts";
+
+export { SharedMemoryObject } from "./shared-memory.ts";
+export { WalletObject } from "./wallet.ts";
+export { ZombieObject } from "./zombie.ts";
+
+export default {
+  fetch: app.fetch,
+  queue: consume,
+  scheduled: ({ scheduledTime }, env) => sweep(env, scheduledTime),
+} satisfies ExportedHandler<Env>;

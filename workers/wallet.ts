@@ -1,0 +1,65 @@
+import { DurableObject } from "cloudflare:workers";
+import type { RecordedCharge } from "../src/billing/charges.ts";
+import type { Caps } from "../src/billing/ledger.ts";
+import type { Nanos } from "../src/billing/money.ts";
+import {
+  type Account,
+  type Admission,
+  type AgentRef,
+  type Grant,
+  type Mode,
+  type Report,
+  Wallet,
+} from "../src/billing/wallet.ts";
+import type { Env } from "../src/platform/env.ts";
+
+const DEFAULT_CONCURRENCY = 256;
+
+/** One per tenant. */
+export class WalletObject extends DurableObject<Env> {
+  readonly #wallet = new Wallet(this.ctx.storage);
+
+  open(mode: Mode): void {
+    this.#wallet.open(mode);
+  }
+
+  account(): Account {
+    return this.#wallet.account();
+  }
+
+  setMode(mode: Mode): Account {
+    return this.#wallet.setMode(mode);
+  }
+
+  credit(nanos: Nanos): Account {
+    return this.#wallet.credit(nanos);
+  }
+
+  charges(limit: number, before?: string): RecordedCharge[] {
+    return this.#wallet.charges.page(limit, before);
+  }
+
+  charge(eventId: string): RecordedCharge | undefined {
+    return this.#wallet.charges.find(eventId);
+  }
+
+  workspace(id: string): ReturnType<Wallet["workspace"]> {
+    return this.#wallet.workspace(id);
+  }
+
+  setCaps(workspaceId: string, caps: Caps): void {
+    this.#wallet.setCaps(workspaceId, caps);
+  }
+
+  forgetWorkspace(id: string): void {
+    this.#wallet.forgetWorkspace(id);
+  }
+
+  admit(agent: AgentRef): Admission {
+    return this.#wallet.admit(agent, Number(this.env.TENANT_CONCURRENCY) || DEFAULT_CONCURRENCY);
+  }
+
+  report(report: Report): Grant {
+    return this.#wallet.report(report);
+  }
+}

@@ -1,0 +1,179 @@
+import { DurableObject } from "cloudflare:workers";
+import pLimit from "p-limit";
+import type { AgentConfig, BundleFiles } from "../src/bundle/config.ts";
+import { type Failure, Problem } from "../src/errors/problem.ts";
+import type { Approval, EventRow, ZombieStatus } from "../src/history/shapes.ts";
+import type { Env } from "../src/platform/env.ts";
+import type { Schedules } from "../src/schedules/store.ts";
+import type { MemoryPort } from "../src/tools/memory.ts";
+import { type Decision, decide } from "../src/zombie/approving.ts";
+import { closeHandOff, type HandOff, receiveHandOff } from "../src/zombie/chain.ts";
+import { adopt, refresh } from "../src/zombie/configure.ts";
+import { type Answer, type Delivery, receiveDelivery, unknownUrl } from "../src/zombie/intake/delivery.ts";
+import { receiveSteer } from "../src/zombie/intake/steer.ts";
+import { receiveTestDelivery, type TestDelivery } from "../src/zombie/intake/test-delivery.ts";
+import { changeStatus } from "../src/zombie/lifecycle.ts";
+import type { Identity, Profile } from "../src/zombie/profile.ts";
+import { watch, wholeEvent } from "../src/zombie/reading.ts";
+import { loadSettings } from "../src/zombie/settings.ts";
+import { decideFromSlack } from "../src/zombie/slack-buttons.ts";
+import type { Grant } from "../src/zombie/store/grants.ts";
+import { onAlarm } from "../src/zombie/wake.ts";
+import { Zombie } from "../src/zombie/zombie.ts";
+
+/** One per agent. This class is only its RPC surface; any call may be the first after a wake. */
+export class ZombieObject extends DurableObject<Env> {
+  #installed = Zombie.wake(this.ctx, this.env);
+  /** Settings are loaded and stored one change at a time, so that older ones cannot land last. */
+  readonly #inTurn = pLimit(1);
+
+  get #zombie(): Zombie {
+    if (this.#installed) return this.#installed;
+    throw new Problem("UZ-ZMB-009", "This agent is not installed.", {
+      hint: "Run `zombiectl install --from <path>`.",
+    });
+  }
+
+  async install(identity: Identity, files: BundleFiles, config: AgentConfig): Promise<Profile> {
+    await this.#inTurn(async () => {
+      const settings = await loadSettings(this.env, identity, config, this.#installed?.grants.further ?? []);
+      this.#installed ??= new Zombie(this.ctx, this.env, {
+        ...identity,
+        status: "active",
+        files,
+        config,
+        settings,
+        updatedAt: 0,
+      });
+      adopt(this.#installed, files, config, settings);
+    });
+    return this.#flushed(this.#profile);
+  }
+
+  refresh(): Promise<void> {
+    return this.#inTurn(() => this.#installed && refresh(this.#installed));
+  }
+
+  profile(): Profile | undefined {
+    return this.#installed && this.#profile;
+  }
+
+  changeStatus(status: ZombieStatus): Promise<Profile> {
+    changeStatus(this.#zombie, status);
+    return this.#flushed(this.#profile);
+  }
+
+  /** Pays what is owed first: the wallet could never learn of it afterwards. */
+  async erase(): Promise<void> {
+    const zombie = this.#installed;
+    if (!zombie) return;
+    await zombie.dispatcher.idle();
+    await Promise.all([zombie.credit.release(), zombie.outbox.flush()]);
+    this.#installed = undefined;
+    zombie.stream.closeAll();
+    await this.ctx.storage.deleteAll();
+  }
+
+  async deliver(delivery: Delivery): Promise<Answer> {
+    return this.#installed ? receiveDelivery(this.#installed, delivery) : unknownUrl();
+  }
+
+  deliverTest(delivery: TestDelivery): Promise<Answer & { source: string }> {
+    return receiveTestDelivery(this.#zombie, delivery);
+  }
+
+  async steer(actor: string, message: string): Promise<{ eventId: string; status: ZombieStatus }> {
+    return { eventId: await receiveSteer(this.#zombie, actor, message), status: this.#zombie.profile.status };
+  }
+
+  start(admission: { metered: boolean }): void {
+    this.#installed?.dispatcher.start(admission);
+  }
+
+  /** The Queue has given up on this agent's pointer. */
+  stranded(): void {
+    this.#installed?.dispatcher.hurry();
+  }
+
+  pendingHandOff(errandId: string): HandOff | undefined {
+    const errand = this.#installed?.errands.find(errandId);
+    return errand?.kind === "chain" ? errand : undefined;
+  }
+
+  receiveHandOff(handOff: HandOff): Promise<Failure | undefined> {
+    return receiveHandOff(this.#zombie, handOff);
+  }
+
+  closeHandOff(errandId: string, refusal: Failure | undefined): void {
+    closeHandOff(this.#zombie, errandId, refusal);
+  }
+
+  /** Brings D1 up to date, so that a reader sees everything that has happened. */
+  async flush(): Promise<void> {
+    await this.#installed?.outbox.flush({ forReader: true });
+  }
+
+  event(eventId: string): EventRow | undefined {
+    return this.#installed && wholeEvent(this.#installed, eventId);
+  }
+
+  describe(): Promise<{ profile: Profile; schedules: ReturnType<Schedules["list"]> }> {
+    return this.#flushed({ profile: this.#profile, schedules: this.#zombie.schedules.list() });
+  }
+
+  async memory(): Promise<MemoryPort> {
+    const { redactor } = await this.#zombie.keyring();
+    return this.#zombie.memoryPort((text) => redactor.text(text));
+  }
+
+  decide(gateId: string, decision: Decision): Promise<Approval> {
+    return this.#flushed(decide(this.#zombie, gateId, decision));
+  }
+
+  async decideFromSlack(headers: Record<string, string>, body: Uint8Array): Promise<Approval> {
+    return this.#flushed(await decideFromSlack(this.#zombie, headers, body));
+  }
+
+  grants(): Grant[] {
+    return this.#zombie.grants.all;
+  }
+
+  async requestGrant(service: string, reason: string): Promise<{ grant: Grant; isNew: boolean }> {
+    const { redactor } = await this.#zombie.keyring();
+    return this.#zombie.grants.request(service, redactor.text(reason));
+  }
+
+  /** With a `nonce`, it is the only proof of authority, and works once. */
+  async decideGrant(idOrService: string, status: "approved" | "revoked", nonce?: string): Promise<Grant> {
+    const grant = this.#zombie.grants.decide(idOrService, status, nonce);
+    await this.refresh();
+    return this.#flushed(grant);
+  }
+
+  /** Only the Worker calls this, to hand over a WebSocket that it has authorised. */
+  override fetch(request: Request): Response {
+    const { searchParams } = new URL(request.url);
+    return watch(this.#zombie, {
+      eventId: searchParams.get("event_id") ?? undefined,
+      after: Number(searchParams.get("after")),
+    });
+  }
+
+  /** Clients only listen. */
+  override webSocketMessage(): void {}
+
+  override async alarm(): Promise<void> {
+    if (this.#installed) await onAlarm(this.#installed);
+  }
+
+  get #profile(): Profile {
+    const { settings: _, ...profile } = this.#zombie.profile;
+    return profile;
+  }
+
+  /** The change is already durable here; if D1 does not take it now, the alarm copies it. */
+  async #flushed<Result>(result: Result): Promise<Result> {
+    await this.#zombie.flushSoon();
+    return result;
+  }
+}
