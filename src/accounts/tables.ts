@@ -1,4 +1,5 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { sql } from "drizzle-orm";
+import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 export const tenants = sqliteTable("tenants", {
   id: text("id").primaryKey(),
@@ -19,7 +20,10 @@ export const workspaces = sqliteTable(
     createdAt: integer("created_at").notNull(),
     deletedAt: integer("deleted_at"),
   },
-  (table) => [index("workspaces_by_tenant").on(table.tenantId, table.createdAt)],
+  (table) => [
+    uniqueIndex("workspaces_by_name").on(table.tenantId, table.name).where(sql`deleted_at is null`),
+    index("workspaces_deleted").on(table.deletedAt).where(sql`deleted_at is not null`),
+  ],
 );
 
 export * from "./tables/identity.ts";

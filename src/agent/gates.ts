@@ -14,16 +14,10 @@ export function actionOf(tool: Tool, args: unknown): Action {
   return { tool: name, action, args: Object(args) };
 }
 
-/** `*` stands for any run of characters; letter case does not matter. */
-function matches(pattern: string, value: string): boolean {
-  const source = pattern.split("*").map(RegExp.escape).join(".*");
-  return new RegExp(`^${source}$`, "is").test(value);
-}
-
-function names(rule: GateRule, { tool, action }: Omit<Action, "args">): boolean {
-  // The skill `http` has one operation, which is the tool `http_request`.
-  const spellings = [tool, `${tool}.${action}`, ...(tool === "http_request" ? ["http"] : [])];
-  return spellings.some((spelling) => matches(rule.tool, spelling)) && matches(rule.action, action);
+function names(rule: GateRule, { tool, action }: Action): boolean {
+  const matches = (pattern: string, value: string): boolean =>
+    pattern === "*" || pattern.toLowerCase() === value.toLowerCase();
+  return matches(rule.tool, tool) && matches(rule.action, action);
 }
 
 /** A condition that cannot be evaluated counts as met: a gate fails closed. */
@@ -49,8 +43,6 @@ export function isGuarded({ gates, limits }: AgentConfig, skill: Skill): boolean
   return skill.operations.some(
     (operation) =>
       !operation.request &&
-      (operation.name in limits ||
-        skill.name in limits ||
-        gates.rules.some((rule) => names(rule, actionOf(operation, {})))),
+      (operation.name in limits || gates.rules.some((rule) => names(rule, actionOf(operation, {})))),
   );
 }

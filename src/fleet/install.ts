@@ -1,8 +1,7 @@
 import { eq } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import type { AgentConfig, BundleFiles } from "../bundle/config.ts";
-import { parseBundle } from "../bundle/parse.ts";
-import { catalog } from "../catalog.ts";
+import type { Diagnostic } from "../bundle/diagnostics.ts";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
@@ -15,11 +14,9 @@ import { zombies } from "./tables.ts";
 import type { Workspace } from "./workspaces.ts";
 import { findZombie, inWorkspace, type ZombieRecord } from "./zombies.ts";
 
-type Parsed = ReturnType<typeof parseBundle>;
-
 export interface Installed {
   profile: Profile;
-  warnings: Parsed["warnings"];
+  warnings: Diagnostic[];
 }
 
 /** Parses a bundle against what the workspace holds, leaving out the agent that it will replace. */
@@ -28,8 +25,10 @@ async function parseForWorkspace(
   workspaceId: string,
   files: BundleFiles,
   replaces?: string,
-): Promise<Parsed> {
-  const [credentials, agents] = await Promise.all([
+): Promise<{ config: AgentConfig; warnings: Diagnostic[] }> {
+  const [{ parseBundle }, { catalog }, credentials, agents] = await Promise.all([
+    import("../bundle/parse.ts"),
+    import("../catalog.ts"),
     listCredentials(env, workspaceId),
     database(env)
       .select({ name: zombies.name, outline: zombies.outline })

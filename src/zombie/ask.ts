@@ -2,7 +2,7 @@ import { hostsOfService } from "../agent/permissions.ts";
 import { createFirewall } from "../firewall/firewall.ts";
 import type { Approval } from "../history/shapes.ts";
 import { clip } from "../text/clip.ts";
-import { postMessage } from "../tools/skills/slack.ts";
+import { postMessage } from "../tools/skills/slack/post.ts";
 import type { Zombie } from "./zombie.ts";
 
 const TIMEOUT_MS = 20_000;

@@ -1,6 +1,16 @@
+import type { ZombieObject } from "../../workers/zombie.ts";
 import type { Env } from "../platform/env.ts";
 
+/** The runtime's own stub type turns any result that holds `unknown` JSON into `never`. */
+type ZombieStub = Pick<Fetcher, "fetch"> & {
+  [Name in Exclude<keyof ZombieObject, "fetch">]: ZombieObject[Name] extends (
+    ...args: infer Args
+  ) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
 /** Take a new stub for each call: one that has thrown stays broken. */
-export function zombieOf(env: Env, zombieId: string): ReturnType<Env["ZOMBIE"]["get"]> {
-  return env.ZOMBIE.getByName(zombieId);
+export function zombieOf(env: Env, zombieId: string): ZombieStub {
+  return env.ZOMBIE.getByName(zombieId) as unknown as ZombieStub;
 }

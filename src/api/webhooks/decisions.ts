@@ -39,7 +39,7 @@ async function checkSignature({ env, req }: Context<AppEnv>, body: Uint8Array): 
   const secret = env.APPROVAL_SECRET;
   if (
     !secret ||
-    (await senderFor({ source: "slack" }).scheme.verify({ headers, body, secret, now: Date.now() }))
+    (await senderFor({ source: "slack" }).scheme.verify(headers, { body, secret, now: Date.now() }))
   ) {
     throw new Problem("UZ-APPROVAL-003", "The signature is missing, wrong, or more than five minutes old.");
   }

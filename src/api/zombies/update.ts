@@ -1,4 +1,3 @@
-import { withConfigJson } from "../../bundle/config-json.ts";
 import { Problem } from "../../errors/problem.ts";
 import { type Installed, reinstallZombie } from "../../fleet/install.ts";
 import { checkMove } from "../../zombie/states.ts";
@@ -26,6 +25,7 @@ export async function update({
 
   let result: Installed | undefined = profile && { profile, warnings: [] };
   if (changesFiles) {
+    const { withConfigJson } = await import("../../bundle/config-json.ts");
     const trigger = trigger_markdown ?? profile?.files.trigger ?? "";
     const skill = source_markdown ?? profile?.files.skill ?? "";
     result = await reinstallZombie(env, zombie, {

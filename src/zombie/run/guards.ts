@@ -7,22 +7,16 @@ import type { Tool } from "../../tools/tool.ts";
 import type { Run } from "./context.ts";
 import { passGates } from "./gating.ts";
 
-/** A limit may name one tool, or a skill or server for all of its operations together. */
 function checkLimits({ config, calls }: Run, name: string): void {
-  for (const [limited, most] of Object.entries(config.limits)) {
-    const covers = (called: string): boolean => called === limited || called.startsWith(`${limited}.`);
-    if (!covers(name)) continue;
-    const made = calls.entries().reduce((sum, [called, count]) => sum + (covers(called) ? count : 0), 0);
-    if (made >= most) {
-      throw new Problem(
-        "UZ-TOOL-006",
-        `${limited} may be called ${most} ${most === 1 ? "time" : "times"} in a run.`,
-        {
-          hint: `Raise it under ${keyAt(config, "limits")}.`,
-        },
-      );
-    }
-  }
+  const most = config.limits[name];
+  if (most === undefined || (calls.get(name) ?? 0) < most) return;
+  throw new Problem(
+    "UZ-TOOL-006",
+    `${name} may be called ${most} ${most === 1 ? "time" : "times"} in a run.`,
+    {
+      hint: `Raise it under ${keyAt(config, "limits")}.`,
+    },
+  );
 }
 
 /** The model must not do what the platform will not: repeat a write that may have taken effect. */
