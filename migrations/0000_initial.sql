@@ -15,7 +15,8 @@ CREATE TABLE `workspaces` (
 	`deleted_at` integer
 );
 --> statement-breakpoint
-CREATE INDEX `workspaces_by_tenant` ON `workspaces` (`tenant_id`,`created_at`);--> statement-breakpoint
+CREATE UNIQUE INDEX `workspaces_by_name` ON `workspaces` (`tenant_id`,`name`) WHERE deleted_at is null;--> statement-breakpoint
+CREATE INDEX `workspaces_deleted` ON `workspaces` (`deleted_at`) WHERE deleted_at is not null;--> statement-breakpoint
 CREATE TABLE `browser_sessions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`created_at` integer NOT NULL,
@@ -170,4 +171,63 @@ CREATE TABLE `idempotent_requests` (
 	`expires_at` integer NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `idempotent_requests_by_expiry` ON `idempotent_requests` (`expires_at`);
+CREATE INDEX `idempotent_requests_by_expiry` ON `idempotent_requests` (`expires_at`);--> statement-breakpoint
+CREATE TABLE `zombies` (
+	`id` text PRIMARY KEY NOT NULL,
+	`tenant_id` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`status` text NOT NULL,
+	`outline` text NOT NULL,
+	`activity` text NOT NULL,
+	`uses` text NOT NULL,
+	`untold` integer DEFAULT 0 NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`deleted_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `zombies_by_name` ON `zombies` (`workspace_id`,`name`) WHERE deleted_at is null;--> statement-breakpoint
+CREATE INDEX `zombies_by_age` ON `zombies` (`workspace_id`,`id`);--> statement-breakpoint
+CREATE INDEX `zombies_untold` ON `zombies` (`tenant_id`) WHERE untold > 0;--> statement-breakpoint
+CREATE INDEX `zombies_deleted` ON `zombies` (`deleted_at`) WHERE deleted_at is not null;--> statement-breakpoint
+CREATE TABLE `approvals` (
+	`gate_id` text PRIMARY KEY NOT NULL,
+	`workspace_id` text NOT NULL,
+	`zombie_id` text NOT NULL,
+	`status` text NOT NULL,
+	`kind` text NOT NULL,
+	`detail` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_by_status` ON `approvals` (`workspace_id`,`status`,`gate_id`);--> statement-breakpoint
+CREATE INDEX `approvals_by_zombie` ON `approvals` (`zombie_id`);--> statement-breakpoint
+CREATE TABLE `events` (
+	`zombie_id` text NOT NULL,
+	`event_id` text NOT NULL,
+	`workspace_id` text NOT NULL,
+	`actor` text NOT NULL,
+	`status` text NOT NULL,
+	`updated_at` integer NOT NULL,
+	`detail` text NOT NULL,
+	PRIMARY KEY(`zombie_id`, `event_id`)
+);
+--> statement-breakpoint
+CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`event_id`);--> statement-breakpoint
+CREATE TABLE `credentials` (
+	`workspace_id` text NOT NULL,
+	`name` text NOT NULL,
+	`version` text NOT NULL,
+	`hosts` text NOT NULL,
+	`fields` text NOT NULL,
+	`is_provider` integer NOT NULL,
+	`fresh_copy` text,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	PRIMARY KEY(`workspace_id`, `name`)
+);
+--> statement-breakpoint
+CREATE INDEX `credentials_fresh` ON `credentials` (`updated_at`) WHERE fresh_copy is not null;--> statement-breakpoint
+CREATE TABLE `discarded_secrets` (
+	`key` text PRIMARY KEY NOT NULL
+);
