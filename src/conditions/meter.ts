@@ -126,7 +126,12 @@ export function withMeter(environment: Environment): Environment {
 
 export function runMetered({ patterns }: Metered, evaluate: () => unknown): unknown {
   running = { steps: 0, patterns };
-  return evaluate();
+  try {
+    return evaluate();
+  } catch (error) {
+    // `exists` and `all` report their first error, which need not be the one that stopped them.
+    throw running.steps > MAX_STEPS ? TOO_COSTLY : error;
+  }
 }
 
 function charge(value: unknown): unknown {
