@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { type Nanos, toNanos } from "../billing/money.ts";
+import { parseDuration } from "../text/duration.ts";
 
 /** Reads one value of a file, which always arrives as text. */
 type Reader<Value> = v.GenericSchema<string, Value>;
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
 
 export function text(most: number, hint = "Write it as text."): Reader<string> {
   return v.pipe(v.string(), v.maxLength(most, `at most ${most} characters`), v.description(hint));
@@ -82,17 +81,10 @@ export function dollars(most: number): Reader<Nanos> {
 /** In milliseconds. A bare number is refused, since it could mean any unit. */
 export function duration(): Reader<number> {
   const shape = "a time from 1s to 1h";
-  const part = /(\d+(?:\.\d+)?) ?(s|m|h)(?:ec(?:ond)?s?|in(?:ute)?s?|ours?|rs?)? ?/g;
   return v.pipe(
     v.string(),
-    v.toLowerCase(),
-    v.check((typed) => typed.length <= 32 && typed.replace(part, "") === "", shape),
-    v.transform((typed) => {
-      const parts = [...typed.matchAll(part)].map(
-        ([, count, unit = ""]) => Number(count) * (UNIT_MS[unit] ?? 0),
-      );
-      return Math.round(parts.reduce((sum, ms) => sum + ms, 0));
-    }),
+    v.maxLength(32, shape),
+    v.transform((typed) => Math.round(parseDuration(typed.replaceAll(" ", "")) ?? 0)),
     v.minValue(1000, shape),
     v.maxValue(3_600_000, shape),
     v.description("Write a number and a unit, as in 30s, 10m or 1h."),

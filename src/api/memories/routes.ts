@@ -14,26 +14,26 @@ function notFound(key: string): Problem {
 
 export const memoryRoutes: Route[] = [
   route(storeMemory, async ({ env, zombie, body, requestId }) => {
-    using memory = await zombieOf(env, zombie.id).memory();
+    const memory = await zombieOf(env, zombie.id).memory();
     const { key, category } = await memory.store(body);
     return { key, category, request_id: requestId };
   }),
 
   route(listMemories, async ({ env, zombie, query, requestId }) => {
-    using memory = await zombieOf(env, zombie.id).memory();
+    const memory = await zombieOf(env, zombie.id).memory();
     const found = await memory.list({ ...query, limit: query.limit ?? (query.query ? 20 : 100) });
     return { items: found.map(onTheWire), total: found.length, request_id: requestId };
   }),
 
   route(showMemory, async ({ env, zombie, params, query }) => {
-    using memory = await zombieOf(env, zombie.id).memory();
+    const memory = await zombieOf(env, zombie.id).memory();
     const found = await memory.get(params.key, query.category);
     if (!found) throw notFound(params.key);
     return onTheWire(found);
   }),
 
   route(forgetMemory, async ({ env, zombie, params, query }) => {
-    using memory = await zombieOf(env, zombie.id).memory();
+    const memory = await zombieOf(env, zombie.id).memory();
     if (await memory.forget(params.key, query.category)) return undefined;
     if (!(await memory.get(params.key, query.category))) throw notFound(params.key);
     throw new Problem("UZ-MEM-002", `"${params.key}" belongs to the whole workspace, not to this agent.`, {
