@@ -48,6 +48,7 @@ export function CliAuth({ sessionId }: { sessionId: string }): VNode {
 
   if (ending) return <Card {...ending}>{errorCode !== "UZ-AUTH-012" && <StartAgain />}</Card>;
   if (code) {
+    // No button here: it would catch the second click of a double click on Approve.
     return (
       <Card title="Type this code into your terminal" lead="It works once, for five minutes.">
         <p class="one-time-code" data-testid="code">
@@ -56,7 +57,6 @@ export function CliAuth({ sessionId }: { sessionId: string }): VNode {
         <Notice tone="warn">
           Never share it. Whoever asks you for this code is trying to sign in as you.
         </Notice>
-        <Form action="Cancel login" quiet onSubmit={deny} />
       </Card>
     );
   }
