@@ -10,4 +10,4 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 onInterrupt(() => process.exit(130));
 
-await runProgram(process.argv.slice(2));
+void runProgram(process.argv.slice(2));

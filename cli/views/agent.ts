@@ -1,11 +1,25 @@
 import { formatDollars, toNanos } from "../../src/billing/money.ts";
 import type { ZombieStatus } from "../../src/history/shapes.ts";
 import type { AgentDetail, AgentSummary } from "../client/agents.ts";
-import { indented, relativeTime, state } from "../output/format.ts";
-import { type Line, warning } from "../output/print.ts";
+import { indented, localTime, relativeTime, state } from "../output/format.ts";
+import { type Line, nextPage, warning } from "../output/print.ts";
+import { table } from "../output/table.ts";
 import { bold, cyan, red, type Text, withCommands } from "../output/text.ts";
 
 export const NO_AGENTS = withCommands("No agents here yet. Start from a sample with `zombiectl init`.");
+
+export async function agentListLines(page: {
+  items: AgentSummary[];
+  cursor: string | null;
+}): Promise<Line[]> {
+  const rows = await table(page.items, NO_AGENTS, {
+    name: (agent) => agent.name,
+    state: (agent) => state(agent.status),
+    id: (agent) => agent.id,
+    installed: (agent) => localTime(agent.created_at),
+  });
+  return [...rows, nextPage(page.cursor)];
+}
 
 /** How to get an agent that is not active working again. */
 export function wayBack(name: string, status: ZombieStatus): string {
