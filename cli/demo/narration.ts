@@ -7,7 +7,7 @@ import { DEMO_AGENT } from "./agent.ts";
 import { failedRunPayload } from "./delivery.ts";
 import type { SlackPost } from "./stage.ts";
 
-const ARGUMENTS_WIDTH = 48;
+const ARGUMENTS_WIDTH = 46;
 const NAME_WIDTH = 20;
 
 const scene = (number: number, title: string): Text => ["\n", cyan(`${number}. `), bold(title)];
@@ -24,7 +24,7 @@ export function openingLines({ liveModel, resumed }: { liveModel?: string; resum
     dim("   The payload is GitHub's own workflow_run example, with its conclusion flipped"),
     dim("   to failure and a name added."),
     resumed
-      ? "   It was stored before the platform last stopped, so its run goes on from the journal."
+      ? "   The last stop cut its run short. It goes on from the journal within 30 seconds."
       : ["   ", green("✓"), " Signature verified, delivery stored, 202 Accepted"],
     scene(2, `${DEMO_AGENT} investigates, with tokens that the model never sees`),
   ];
@@ -33,7 +33,8 @@ export function openingLines({ liveModel, resumed }: { liveModel?: string; resum
 export function callLines(call: Extract<Frame, { kind: "tool_call_completed" }>, given: unknown): Line[] {
   // Every GitHub call names the same repository.
   const { owner: _owner, repo: _repo, ...telling } = Object(given);
-  const values = Object.values(telling)
+  const values = Object.entries(telling)
+    .map(([name, value]) => `${name}=${value}`)
     .join(" ")
     .replace(/\b([\da-f]{7})[\da-f]{33}\b/g, "$1");
   const details = `${oneLine(values, ARGUMENTS_WIDTH).padEnd(ARGUMENTS_WIDTH)} ${duration(call.ms)}`;

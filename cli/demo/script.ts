@@ -84,9 +84,11 @@ function investigate(fullName: string, runId: number, results: Map<string, strin
 
   if (!results.has("slack_post_message")) {
     const text = [
-      `**${summary}** ([run](${run.html_url}))`,
+      `**${run.name} failed on ${run.head_branch}** ([run](${run.html_url}))`,
+      `**Error:** ${cause.error}`,
       `**Impact:** it stopped at "${job.unsuccessful_steps?.[0]?.name}", and no later step ran.`,
-      `**Evidence:** \`${cause.sha}\` "${cause.subject}" added this to ${cause.file}:`,
+      `**Evidence:** \`${cause.sha}\` "${cause.subject}"`,
+      `added this to ${cause.file}:`,
       `\`\`\`\n${cause.added}\n\`\`\``,
       `**Next:** \`git revert ${cause.sha}\`. A re-run would fail the same way.`,
     ].join("\n");

@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DEMO_AGENT } from "../../../cli/demo/agent.ts";
+import { MODEL } from "../../../cli/demo/credentials.ts";
 import { packagePath } from "../../../cli/local/package-files.ts";
 import { scratchFolder } from "../support/cleanup.ts";
 import { createCli } from "../support/cli.ts";
@@ -20,6 +21,21 @@ describe("demo", () => {
     expect(stdout).toContain('column "region" of relation "orders" contains null values');
     expect(stdout).toContain("git revert b41f7e2");
     expect([...readdirSync(cli.stateDir), ...readdirSync(temporary)]).toEqual([]);
+  });
+
+  test("--live runs on the model that the environment names", async () => {
+    const env = {
+      PLATFORM_BASE_URL: MODEL.base_url,
+      PLATFORM_API_KEY: MODEL.api_key,
+      PLATFORM_MODEL: "my-own-model",
+      PLATFORM_INPUT_PRICE: "1",
+      PLATFORM_OUTPUT_PRICE: "1",
+    };
+    expect(await createCli({ env }).json(["demo", "--live"])).toMatchObject({
+      scripted: false,
+      event: { status: "processed", model: "my-own-model" },
+      slack_posts: [{ channel: "C0DEPLOYS" }],
+    });
   });
 
   test("--live without a key says what to set, and never falls back to the script", async () => {
@@ -62,7 +78,12 @@ describe("dev --demo", () => {
     const [events, steer, status] = dev.output.stdout
       .match(/^ {2}ZOMBIE_STATE_DIR=.*/gm)
       .map((line) =>
-        execSync(line, { cwd: packagePath("."), env: { PATH: process.env.PATH }, encoding: "utf8" }),
+        execSync(line, {
+          cwd: packagePath("."),
+          env: { PATH: process.env.PATH },
+          encoding: "utf8",
+          stdio: "pipe",
+        }),
       );
     expect(events).toMatch(/\$0\.\d+[\s\S]*github\.job_logs[\s\S]*slack\.post_message/);
     expect(steer).toMatch(/scripted model[\s\S]*Commit b41f7e2 caused it/);

@@ -23,12 +23,29 @@ x-usezombie:
 `,
 };
 
+const mayFinish = Promise.withResolvers();
+
+/** Holds its last words back until the test has seen the first. */
+function slowReply() {
+  const event = (content, finish_reason) =>
+    Buffer.from(
+      `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content }, finish_reason }] })}\n\n`,
+    );
+  async function* events() {
+    yield event("First words.\n", null);
+    await mayFinish.promise;
+    yield event("Last words.", "stop");
+  }
+  return new Response(ReadableStream.from(events()), { headers: { "content-type": "text/event-stream" } });
+}
+
 /** Makes the request that the message names, and answers with the tool's result. */
 const obedientModel = modelStandIn({
   apiKey: MODEL_KEY,
   script({ messages }) {
     const { role, content } = messages.at(-1);
     if (role === "tool") return { text: content };
+    if (content.includes("slowly")) return slowReply();
     const [, method, url] = /(GET|POST) (https:[\w./?=%&-]+)/.exec(content);
     const request = {
       method,
@@ -96,6 +113,13 @@ describe("a running platform", () => {
       result: expect.stringContaining("pong"),
     });
     expect(received.at(-1)).toEqual({ url, trace: "t-1", body: "ping" });
+  });
+
+  test("a routed reply streams all the way to `steer`", async () => {
+    const steer = platform.cli.start(["steer", "fetcher", "Answer slowly"], { stdin: "" });
+    await steer.waitFor(/First words/);
+    mayFinish.resolve();
+    expect(await steer.ended).toMatchObject({ code: 0, stdout: expect.stringContaining("Last words.") });
   });
 
   test("a route is no way around the firewall, directly or by redirect", async () => {
