@@ -64,7 +64,8 @@ const show = command({
   run: async ({ name }, session) => showWorkspace(session, await fetchWorkspace(session, name)),
 });
 
-const capFlag = { value: "dollars", parse: (text: string) => (text === "none" ? null : dollars(text)) };
+const capFlag = { value: "dollars", parse: (text: string) => (text === "none" ? text : dollars(text)) };
+const capOf = (given?: number | "none") => (given === "none" ? null : given);
 
 const cap = command({
   summary: "Cap what the workspace's agents may spend together",
@@ -79,7 +80,7 @@ const cap = command({
       return showWorkspace(session, await fetchWorkspace(session));
     const request = {
       params: await session.workspace(),
-      body: { daily_dollars: daily, monthly_dollars: monthly },
+      body: { daily_dollars: capOf(daily), monthly_dollars: capOf(monthly) },
     };
     await showWorkspace(session, await session.api.call("PATCH /v1/workspaces/{workspace_id}", request));
   },
