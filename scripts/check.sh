@@ -9,7 +9,7 @@ check() {
   "${@:2}" || failed+=("$1")
 }
 
-check "lint and format" biome ci --error-on-warnings
+check "lint and format" biome check --error-on-warnings
 check "types of the Worker" tsc -p .
 check "types of the CLI" tsc -p cli
 check "types of the dashboard" tsc -p dashboard
