@@ -5,7 +5,7 @@ export interface Target {
   start(setting: Setting): Promise<RunningTarget>;
 }
 
-export interface Setting {
+interface Setting {
   agents: number;
   webhookSecret: string;
   /** The loopback origin that serves the model (`/v1/chat/completions`) and the tool (`/status`). */

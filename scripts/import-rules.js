@@ -4,6 +4,7 @@
 const library = (names) => `(^|/)node_modules/(${names})/`;
 /** @type {{ dependencyTypesNot: ["type-only"] }} */
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
+const BINDINGS = "^src/(platform/env|zombie/stub)\\.ts$";
 const STORAGE = [
   "^src/(zombie|vault|fleet|accounts|platform/(database|sql|env))",
   "/tables[./]",
@@ -15,14 +16,14 @@ export default {
   forbidden: [
     {
       name: "workers-are-entry-points",
-      comment: "Only the type of the bindings names the Durable Object classes.",
-      from: { pathNot: ["^workers/", "^src/platform/env\\.ts$"] },
+      comment: "Only the types of bindings and stubs name the Durable Object classes.",
+      from: { pathNot: ["^workers/", BINDINGS] },
       to: { path: "^workers/" },
     },
     {
       name: "bindings-name-only-types",
-      from: { path: "^src/platform/env\\.ts$" },
-      to: AT_RUN_TIME,
+      from: { path: BINDINGS },
+      to: { path: "^workers/", ...AT_RUN_TIME },
     },
     {
       name: "modules-do-not-know-the-api",

@@ -2,12 +2,12 @@ import { basename, relative } from "node:path";
 import type { Line } from "../output/print.ts";
 import { cyan, dim } from "../output/text.ts";
 
-export function shellWord(text: string): string {
+function shellWord(text: string): string {
   return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** A path as it is typed in the current folder. */
-export function shellPath(path: string): string {
+function shellPath(path: string): string {
   const near = relative(".", path);
   return shellWord(near.startsWith("..") ? path : `./${near}`);
 }

@@ -37,7 +37,7 @@ const ENDED_EARLY: HostReply = {
  */
 export async function startPlatform(options: PlatformOptions): Promise<Platform> {
   const { stateDir, port = 0, routes = {}, offline = false, settings = {} } = options;
-  const host = fork(packagePath("dist/cli/platform-host.js"), {
+  const host = fork(packagePath("dist/cli/platform-host.mjs"), {
     execPath: toolchainNode(),
     execArgv: ["--disable-warning=ExperimentalWarning"],
     stdio: ["ignore", "ignore", "inherit", "ipc"],

@@ -1,24 +1,35 @@
-import { chmod, rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { chmod, rm, writeFile } from "node:fs/promises";
+import { build } from "rolldown";
 
-// Bundled CommonJS packages use `require` and `__filename`, which an ES module lacks.
-const REQUIRE = `import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);`;
+// Flat, so that the package's root is two folders above every chunk.
+const dir = "dist/cli";
 
 export async function buildCli(): Promise<void> {
-  await rm("dist/cli", { recursive: true, force: true });
-  await build({
-    entryPoints: { zombiectl: "cli/main.ts", "platform-host": "cli/local/host.ts" },
-    // Flat, so that the package's root is two folders above every chunk.
-    outdir: "dist/cli",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
+  await rm(dir, { recursive: true, force: true });
+  const shared = {
+    platform: "node" as const,
     external: ["miniflare", "wrangler"],
-    banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
-    define: { __filename: "import.meta.filename" },
-    logLevel: "warning",
-  });
-  await chmod("dist/cli/zombiectl.js", 0o755);
+    transform: { target: "node20" },
+  };
+  await build([
+    {
+      ...shared,
+      input: { zombiectl: "cli/main.ts" },
+      // Node starts CommonJS much sooner than ES modules, and esbuild cannot split CommonJS into lazy chunks.
+      output: {
+        dir,
+        format: "cjs",
+        dynamicImportInCjs: false,
+        minify: { mangle: false },
+        postBanner: ({ isEntry }) => (isEntry ? "#!/usr/bin/env node" : ""),
+      },
+    },
+    {
+      ...shared,
+      input: "cli/local/host.ts",
+      output: { file: `${dir}/platform-host.mjs`, codeSplitting: false },
+    },
+  ]);
+  await writeFile(`${dir}/package.json`, `${JSON.stringify({ type: "commonjs" })}\n`);
+  await chmod(`${dir}/zombiectl.js`, 0o755);
 }

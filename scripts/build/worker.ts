@@ -23,7 +23,7 @@ const nodeBuiltins: Plugin = {
 };
 
 /** Bundles with wrangler's settings: one file, in which an `import()` still evaluates on first use. */
-export async function bundleForWorkerd(entry: string, outfile: string, keepNames = false): Promise<void> {
+async function bundleForWorkerd(entry: string, outfile: string, keepNames = false): Promise<void> {
   await build({
     entryPoints: [entry],
     outfile,
