@@ -27,9 +27,12 @@ export default defineConfig({
         // The whole Worker as it is built, in workerd, with the bindings of wrangler.toml.
         plugins: [
           cloudflareTest(async () => ({
-            main: "dist/worker/index.js",
+            main: "test/worker/support/main.ts",
             wrangler: { configPath: "wrangler.toml" },
-            miniflare: { bindings: { ...SETTINGS, MIGRATIONS: await readD1Migrations("migrations") } },
+            miniflare: {
+              bindings: { ...SETTINGS, MIGRATIONS: await readD1Migrations("migrations") },
+              modulesRules: [{ type: "ESModule", include: ["**/dist/worker/index.js"] }],
+            },
           })),
         ],
         test: {
@@ -39,7 +42,6 @@ export default defineConfig({
           setupFiles: "test/worker/support/setup.ts",
           testTimeout: 60_000,
           hookTimeout: 60_000,
-          server: { deps: { external: [/dist\/worker/] } },
         },
       },
       {

@@ -1,9 +1,10 @@
 import type { ZombieObject } from "../../workers/zombie.ts";
 import type { Env } from "../platform/env.ts";
+import type { MemoryPort } from "../tools/memory.ts";
 
 /** The runtime's own stub type turns any result that holds `unknown` JSON into `never`. */
-type ZombieStub = Pick<Fetcher, "fetch"> & {
-  [Name in Exclude<keyof ZombieObject, "fetch">]: ZombieObject[Name] extends (
+type ZombieStub = Pick<Fetcher, "fetch"> & { memory(): Promise<MemoryPort & Disposable> } & {
+  [Name in Exclude<keyof ZombieObject, "fetch" | "memory">]: ZombieObject[Name] extends (
     ...args: infer Args
   ) => infer Result
     ? (...args: Args) => Promise<Awaited<Result>>

@@ -1,0 +1,226 @@
+import { beforeAll, describe, expect, it } from "vitest";
+import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
+import { barrier, calls, requestsTo, scriptModel, serve, toolResults } from "./support/outside.ts";
+import { newTenant } from "./support/tenant.ts";
+
+const TOKEN = "svc-token-5d1e8b";
+const HTTP = { tools: ["http_request"], credentials: ["svc"], network: { allow: ["svc.test"] } };
+const POST = calls("http_request", {
+  method: "POST",
+  url: "https://svc.test/notes",
+  headers: { authorization: "Bearer ${secrets.svc.token}" },
+  body: "deploy failed",
+});
+
+let tenant;
+beforeAll(async () => {
+  tenant = await newTenant();
+  await tenant.credential("svc", { token: TOKEN, host: "svc.test" });
+});
+
+describe("a delivery", () => {
+  it("is acknowledged, run, and recorded with its trail and cost", async () => {
+    serve("svc.test", (request) => Response.json({ echoed: request.headers.get("authorization") }));
+    const model = scriptModel([
+      { ...POST, usage: { input: 1000, output: 50 } },
+      { text: "Reported.", usage: { input: 1200, output: 10 } },
+    ]);
+    const agent = await tenant.installOnGithub(HTTP);
+
+    const { status, body } = await agent.deliver();
+    expect(status).toBe(202);
+    await agent.settled(body.event_id);
+
+    const [event] = await agent.events();
+    expect(event).toMatchObject({
+      event_id: body.event_id,
+      actor: "webhook:github",
+      status: "processed",
+      response_text: "Reported.",
+      tokens: 2260,
+      trail: [{ name: "http_request", status: "ok", step: 2 }],
+    });
+    expect(event).not.toHaveProperty("error");
+    expect(event.cost_nanos).toBe(2200 * 1000 + 60 * 4000 + event.wall_ms * 100);
+    expect(JSON.parse(event.request_json)).toMatchObject({
+      repo: "acme/shop",
+      head_sha: "a1b2c3d",
+      run_id: 7,
+    });
+    expect(model.requests[0].messages[1].content).toMatch(
+      /<untrusted_data>\n\{.*acme\/shop.*\}\n<\/untrusted_data>/,
+    );
+    expect(requestsTo("svc.test")[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
+    expect(JSON.stringify([model.requests, event])).not.toContain(TOKEN);
+  });
+
+  it("runs after those before it, and after a steer that came later", async () => {
+    const first = barrier();
+    const model = scriptModel(async () => {
+      await first.wait();
+      return { text: "Done." };
+    });
+    const agent = await tenant.installOnGithub();
+    const deliver = (id) =>
+      agent.deliver({ ...FAILED_RUN, workflow_run: { ...FAILED_RUN.workflow_run, id } });
+    await deliver(101);
+    await until(() => first.arrivals);
+    await deliver(102);
+    const last = await deliver(103);
+    await agent.send("urgent 999");
+    expect((await agent.show()).backlog).toBe(3);
+    first.open();
+    await agent.settled(last.body.event_id);
+
+    const order = model.requests.map(
+      ({ messages }) => /(?:"run_id":|urgent )(\d+)/.exec(messages[1].content)[1],
+    );
+    expect(order).toEqual(["101", "999", "102", "103"]);
+  });
+
+  it("keeps its whole body searchable", async () => {
+    const model = scriptModel([
+      calls("result_search", { id: "payload", query: "needle" }),
+      { text: "Found." },
+    ]);
+    const agent = await tenant.installOnGithub();
+    await agent.settled(
+      (await agent.deliver({ ...FAILED_RUN, deep: { down: "the needle is here" } })).body.event_id,
+    );
+
+    expect(model.requests[0].messages[1].content).not.toContain("needle");
+    expect(toolResults(model.requests[1])[0]).toContain("the needle is here");
+  });
+});
+
+describe("after a crash", () => {
+  it("a write whose result was lost is not made again, not even by the model", async () => {
+    const answer = barrier();
+    serve("svc.test", async () => {
+      await answer.wait();
+      return new Response("ok");
+    });
+    const model = scriptModel([POST, POST, { text: "I could not confirm it." }]);
+    const agent = await tenant.install(HTTP);
+    const eventId = await agent.send();
+    await until(() => answer.arrivals);
+    await agent.crash();
+    answer.open();
+    expect(await agent.ring()).toBe(true);
+
+    const event = await agent.settled(eventId);
+    expect(requestsTo("svc.test")).toHaveLength(1);
+    expect(event.trail.map(({ status }) => status)).toEqual(["unknown", "denied"]);
+    expect(event).toMatchObject({ failure_label: "outcome_unknown", error: { code: "UZ-RUN-006" } });
+    expect(toolResults(model.requests[1])[0]).toContain("Outcome unknown");
+  });
+
+  it("a read is made again, and the model's reasoning is sent back", async () => {
+    const answer = barrier();
+    serve("svc.test", async () => {
+      await answer.wait();
+      return new Response("healthy");
+    });
+    const read = calls("http_request", { method: "GET", url: "https://svc.test/health" });
+    const model = scriptModel([{ ...read, reasoning: "Look first." }, { text: "Fine." }]);
+    const agent = await tenant.install(HTTP);
+    const eventId = await agent.send();
+    await until(() => answer.arrivals);
+    await agent.crash();
+    answer.open();
+    await agent.ring();
+
+    expect(await agent.settled(eventId)).toMatchObject({ status: "processed", trail: [{ status: "ok" }] });
+    expect(requestsTo("svc.test")).toHaveLength(2);
+    expect(model.requests).toHaveLength(2);
+    expect(model.requests[1].messages[2].reasoning_content).toBe("Look first.");
+  });
+
+  it("a model call that was cut off is charged at its reservation, and made again", async () => {
+    const reply = barrier();
+    scriptModel(async () => {
+      await reply.wait();
+      return { text: "Done.", usage: { input: 100, output: 5 } };
+    });
+    const agent = await tenant.install();
+    const eventId = await agent.send();
+    await until(() => reply.arrivals);
+    await agent.crash();
+    reply.open();
+    await agent.ring();
+
+    const { status, model_calls } = await agent.settled(eventId);
+    expect(status).toBe("processed");
+    expect(model_calls.map(({ output_tokens }) => output_tokens)).toEqual([8192, 5]);
+  });
+
+  it("a run in flight finishes although the agent was stopped", async () => {
+    const reply = barrier();
+    scriptModel(async () => {
+      await reply.wait();
+      return { text: "Done." };
+    });
+    const agent = await tenant.install();
+    const [inFlight, waiting] = [await agent.send(), await agent.send()];
+    await until(() => reply.arrivals);
+    await agent.setStatus("stopped");
+    await agent.crash();
+    reply.open();
+    await agent.ring();
+
+    expect((await agent.settled(inFlight)).status).toBe("processed");
+    expect((await agent.event(waiting)).status).toBe("received");
+  });
+});
+
+describe("a provider", () => {
+  it("that answers 429 is tried again, and the refusal is free", async () => {
+    let attempts = 0;
+    scriptModel(() =>
+      ++attempts === 1
+        ? Response.json({ error: { message: "Slow down." } }, { status: 429 })
+        : { text: "Done." },
+    );
+    const event = await (await tenant.install()).steer();
+
+    expect(event.status).toBe("processed");
+    expect(event.model_calls).toMatchObject([
+      { cost_nanos: 0, error: { code: "UZ-PROVIDER-005" } },
+      { text: "Done." },
+    ]);
+  });
+
+  it("that asks for too long a wait ends the event with a code and a next step", async () => {
+    scriptModel(() => new Response("Down.", { status: 503, headers: { "retry-after": "3600" } }));
+    const event = await (await tenant.install()).steer();
+
+    expect(event).toMatchObject({
+      status: "agent_error",
+      failure_label: "transport_loss",
+      error: { code: "UZ-PROVIDER-005" },
+    });
+    expect(event.next_step).toMatch(/provider/);
+  });
+});
+
+describe("an agent at rest", () => {
+  it("lets go of payloads after 30 days, while history keeps the event", async () => {
+    scriptModel([{ text: "Done." }]);
+    const agent = await tenant.installOnGithub();
+    const { event_id } = (await agent.deliver()).body;
+    await agent.settled(event_id);
+    await agent.events();
+    const stored = () =>
+      agent.inside(
+        ({ sql }) => sql.exec("SELECT (SELECT count(*) FROM events) + count(*) AS n FROM steps").one().n,
+      );
+    expect(await stored()).toBe(2);
+
+    const now = Date.now();
+    travelTo(now + 31 * 24 * 3_600_000);
+    await agent.ring();
+    travelTo(now);
+    expect(await stored()).toBe(0);
+    expect(await agent.event(event_id)).toMatchObject({ status: "processed", response_text: "Done." });
+  });
+});
