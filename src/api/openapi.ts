@@ -32,12 +32,13 @@ const failure = (description: string) => ({
   content: { "application/problem+json": { schema: problem } },
 });
 
-/** `POST /v1/workspaces/{workspace_id}/agent-keys` gives `post`, `workspaces`, `agent-keys`. */
-const wordsOf = (route: string): string[] =>
+/** `POST /v1/api-keys/{id}` gives `post_api_keys_id`. */
+const idOf = (route: string): string =>
   route
-    .replace(/\/v1\b|[{}]/g, "")
+    .replace("/v1", "")
     .toLowerCase()
-    .split(/[^\w]+/);
+    .match(/[a-z\d]+/g)
+    ?.join("_") ?? "";
 
 function describe(contract: Operation): RouteConfig {
   const { route, summary, access, query, body, response } = contract;
@@ -48,7 +49,7 @@ function describe(contract: Operation): RouteConfig {
     method: method.toLowerCase() as RouteConfig["method"],
     path,
     summary,
-    operationId: wordsOf(route).join("_"),
+    operationId: idOf(route),
     "x-access": access,
     "x-agent-key": contract.agentKey ?? false,
     security: isPublic ? [] : [{ bearer: [] }],
@@ -73,6 +74,11 @@ function describe(contract: Operation): RouteConfig {
   };
 }
 
+/** The generator leaves "/u" on the end of a Unicode pattern, which then matches nothing. */
+function withoutRegExpFlag(key: string, value: unknown): unknown {
+  return key === "pattern" && typeof value === "string" ? value.replace(/\/u$/, "") : value;
+}
+
 export function openApiDocument(contracts: Operation[], origin: string): object {
   const api = new OpenAPIHono();
   api.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
@@ -81,9 +87,10 @@ export function openApiDocument(contracts: Operation[], origin: string): object 
     description: "A login's token, a tenant API key (zmb_t_…) or an agent key (zmb_…).",
   });
   for (const contract of contracts) api.openAPIRegistry.registerPath(describe(contract));
-  return api.getOpenAPI31Document({
+  const document = api.getOpenAPI31Document({
     openapi: "3.1.0",
     info: { title: "zombie-edge", version: "1", description: DESCRIPTION },
     servers: [{ url: origin }],
   });
+  return JSON.parse(JSON.stringify(document), withoutRegExpFlag);
 }
