@@ -1,6 +1,7 @@
 import type { ApiClient } from "../client/api.ts";
 import { command, group } from "../frame/command.ts";
 import { CliError } from "../frame/errors.ts";
+import type { Session } from "../frame/session.ts";
 import { readCredentialData } from "../input/credential-data.ts";
 import { didYouMean } from "../input/pick.ts";
 import { localTime } from "../output/format.ts";
@@ -32,6 +33,11 @@ const add = command({
   ],
   async run({ name, data, host, force = false }, session) {
     const params = await session.workspace();
+    // Nobody should type a secret in only to hear that it was skipped.
+    if (!force && data === undefined && process.stdin.isTTY) {
+      const taken = (await fetchCredentials(session.api, params)).find((each) => each.name === name);
+      if (taken) return showSkipped(session, taken);
+    }
     const binding = host.length > 1 ? { hosts: host } : host[0] === undefined ? {} : { host: host[0] };
     const body = {
       name,
@@ -39,11 +45,7 @@ const add = command({
       overwrite: force,
     };
     const stored = await session.api.call("POST /v1/workspaces/{workspace_id}/credentials", { params, body });
-    if (stored.status === "skipped") {
-      return session.show({ ...stored, reason: "already_exists" }, () => [
-        warning(`Skipped: ${name} already exists, and is unchanged. Pass \`--force\` to replace it.`),
-      ]);
-    }
+    if (stored.status === "skipped") return showSkipped(session, stored);
     const reach =
       stored.hosts.length > 0 ? `, for ${stored.hosts.join(", ")}.` : ". No tool can send it anywhere.";
     await session.show(stored, () => [
@@ -116,6 +118,12 @@ export default group("Keep the secrets that agents use", { add, show, list, dele
 
 async function fetchCredentials(api: ApiClient, params: { workspace_id: string }) {
   return (await api.call("GET /v1/workspaces/{workspace_id}/credentials", { params })).credentials;
+}
+
+function showSkipped(session: Session, { name, hosts }: { name: string; hosts: string[] }): Promise<void> {
+  return session.show({ name, status: "skipped", hosts, reason: "already_exists" }, () => [
+    warning(`Skipped: ${name} already exists, and is unchanged. Pass \`--force\` to replace it.`),
+  ]);
 }
 
 function lookAgain(typed: string, credentials: { name: string }[]): string {

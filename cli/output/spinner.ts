@@ -10,7 +10,8 @@ let isTaken = false;
  * steps aside for whatever is printed meanwhile. Of several at once, the first shows.
  */
 export async function withSpinner<Result>(label: string, work: Promise<Result>): Promise<Result> {
-  if (isTaken || !process.stderr.isTTY) return work;
+  // Behind `| tee`, a spinner would erase text that reaches the same terminal by way of the pipe.
+  if (isTaken || !process.stderr.isTTY || !process.stdout.isTTY) return work;
   isTaken = true;
   let spinner: Spinner | undefined;
   let isOver = false;

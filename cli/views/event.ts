@@ -29,7 +29,12 @@ export function eventLines(event: EventRow, { brief = false } = {}): Line[] {
 
 export function eventTitle({ created_at, actor, event_name, event_id }: EventRow): Text {
   const name = event_name ? ` ${oneLine(event_name, 64)}` : "";
-  return [dim(localTime(created_at)), "  ", bold(actor), name, "  ", dim(event_id)];
+  return [dim(localTime(created_at)), "  ", bold(shortActor(actor)), name, "  ", dim(event_id)];
+}
+
+/** The end of a user's id tells people apart, and the whole would fill the line. */
+export function shortActor(actor: string): string {
+  return actor.replace(/(?<=steer:)[\da-f-]{30}(?=[\da-f]{6}$)/, "…");
 }
 
 export function outcome({ status, count, tokens, cost_nanos, wall_ms }: EventRow): Text {

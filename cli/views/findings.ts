@@ -4,7 +4,7 @@ import { plural, relativeTime } from "../output/format.ts";
 import type { Line } from "../output/print.ts";
 import { bold, dim, green, red, type Text, yellow } from "../output/text.ts";
 import { storeSecretStep, wayBack } from "./agent.ts";
-import { explanationLines, explanationOf } from "./event.ts";
+import { explanationLines, explanationOf, shortActor } from "./event.ts";
 
 /** Events that ended the same way for the same reason, or a fact about the agent that keeps events from it. */
 interface Finding {
@@ -51,7 +51,11 @@ export function diagnose(
 export function findingLines(finding: Finding): Line[] {
   const { outcome, actor, count, last_at, last_event_id } = finding;
   const [mark, words] = HEADLINES[outcome];
-  const facts = [actor, count > 0 && plural(count, "time"), last_at && `last ${relativeTime(last_at)}`];
+  const facts = [
+    actor && shortActor(actor),
+    count > 0 && plural(count, "time"),
+    last_at && `last ${relativeTime(last_at)}`,
+  ];
   const summary = [...facts, last_event_id].filter(Boolean).join(" · ");
   return [[mark, " ", bold(words), summary && dim(`  ${summary}`)], ...explanationLines(finding)];
 }

@@ -3,7 +3,8 @@ import type { AgentPath } from "../client/agents.ts";
 import { fetchEvent, fetchEvents, isFinished } from "../client/events.ts";
 import { followFrames } from "../client/socket.ts";
 import type { Session } from "../frame/session.ts";
-import { print, printJson } from "../output/print.ts";
+import { print, printJson, printNote } from "../output/print.ts";
+import { dim } from "../output/text.ts";
 import { eventLines, eventTitle } from "./event.ts";
 import { LiveRun } from "./live-run.ts";
 
@@ -15,6 +16,7 @@ export async function followAgent(session: Session, agent: AgentPath, limit: num
   const { time: startedAt } = await api.anonymous.call("GET /healthz", {});
   const past = (await fetchEvents(api, agent, { limit })).items.filter(isFinished).reverse();
   for (const event of past) await showFinished(event);
+  if (process.stderr.isTTY) printNote(dim(`Following ${agent.zombie_id}. Ctrl-C stops.`));
 
   // A new connection starts with recent frames, which are mostly of events that are over.
   const over = new Set(past.map((event) => event.event_id));
