@@ -1,5 +1,5 @@
-import { Agent, request } from "node:http";
 import pMap from "p-map";
+import { Agent } from "undici";
 import { failedRunPayload, githubHeaders } from "../cli/demo/delivery.ts";
 
 export const WEBHOOK_SECRET = "the-benchmark's-webhook-secret";
@@ -8,24 +8,18 @@ export const BODY = Buffer.from(JSON.stringify(failedRunPayload()));
 
 // Signed once: only the delivery id changes, and GitHub does not sign that.
 const HEADERS = githubHeaders(BODY, WEBHOOK_SECRET);
-const agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS });
+const agent = new Agent({ connections: CONNECTIONS, headersTimeout: 30_000, bodyTimeout: 30_000 });
 
 /** Sends one new delivery, and resolves with the milliseconds until it was accepted. */
-export function deliver(url: string, signal: AbortSignal): Promise<number> {
+export async function deliver(url: string, signal: AbortSignal): Promise<number> {
   signal.throwIfAborted();
   const headers = { ...HEADERS, "x-github-delivery": crypto.randomUUID() };
+  const { origin, pathname: path } = new URL(url);
   const sent = performance.now();
-  return new Promise((resolve, reject) => {
-    request(url, { method: "POST", agent, headers, timeout: 30_000 }, (response) => {
-      response.resume().on("end", () => {
-        if (response.statusCode === 202) resolve(performance.now() - sent);
-        else reject(new Error(`${url} answered a delivery with ${response.statusCode}.`));
-      });
-    })
-      .on("timeout", () => reject(new Error(`${url} did not answer a delivery.`)))
-      .on("error", reject)
-      .end(BODY);
-  });
+  const { statusCode, body } = await agent.request({ origin, path, method: "POST", headers, body: BODY });
+  const answer = await body.text();
+  if (statusCode !== 202) throw new Error(`${url} answered a delivery with ${statusCode}: ${answer}`);
+  return performance.now() - sent;
 }
 
 /** Sends `count` deliveries to the agents in turn, keeping every connection busy. */

@@ -117,7 +117,7 @@ function chat(results: Map<string, string>): ScriptedReply {
 
 /** The demo's model. Its steps are fixed, but each fact that it states comes from the event or a tool's result. */
 export function demoScript(request: ChatRequest): ScriptedReply {
-  const event = request.messages.findLast(({ role }) => role === "user")?.content ?? "";
+  const event = request.messages.find(({ role }) => role === "user")?.content ?? "";
   const [, repo] = /"repo":\s*"([^"]+)"/.exec(event) ?? [];
   const [, runId] = /"run_id":\s*(\d+)/.exec(event) ?? [];
   const results = resultsIn(request);

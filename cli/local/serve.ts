@@ -35,12 +35,16 @@ async function logIn({ api, apiUrl, token, workspaceId }: OwnedPlatform): Promis
 async function readyLines({ api, apiUrl, secrets }: OwnedPlatform, stateDir: string): Promise<Line[]> {
   const { provider, model, problem } = await api.call("GET /v1/tenants/me/provider", {});
   const { email, password } = ownerSignIn(secrets);
+  const whyNone =
+    problem?.code === "UZ-CRED-003" && Object.keys(modelSettings()).length === 0
+      ? "Start with a key set, such as FIREWORKS_API_KEY or ANTHROPIC_API_KEY."
+      : problem && `${problem.message} ${problem.hint}`;
   return [
     [bold(`The platform is running at ${apiUrl}`), dim("  (Ctrl-C stops it)")],
     ...(await fields({
       "  Sign in": `${email} / ${password}`,
       "  State": stateDir,
-      "  Your model": problem ? `none yet. ${problem.hint}` : `${model} (${provider})`,
+      "  Your model": whyNone ? `none yet. ${whyNone}` : `${model} (${provider})`,
     })),
   ];
 }

@@ -75,16 +75,14 @@ describe("dev --demo", () => {
   });
 
   test("the commands that it suggests work as printed", () => {
-    const [events, steer, status] = dev.output.stdout
-      .match(/^ {2}ZOMBIE_STATE_DIR=.*/gm)
-      .map((line) =>
-        execSync(line, {
-          cwd: packagePath("."),
-          env: { PATH: process.env.PATH },
-          encoding: "utf8",
-          stdio: "pipe",
-        }),
-      );
+    const [events, steer, status] = dev.output.stdout.match(/^ {2}ZOMBIE_STATE_DIR=.*/gm).map((line) =>
+      execSync(line, {
+        cwd: packagePath("."),
+        env: { PATH: process.env.PATH },
+        encoding: "utf8",
+        stdio: "pipe",
+      }),
+    );
     expect(events).toMatch(/\$0\.\d+[\s\S]*github\.job_logs[\s\S]*slack\.post_message/);
     expect(steer).toMatch(/scripted model[\s\S]*Commit b41f7e2 caused it/);
     expect(status).toContain(DEMO_AGENT);

@@ -59,6 +59,7 @@ test("no secret reaches the model or the state folder, even when the log prints 
     "memory_store ok",
     "slack.post_message ok",
   ]);
+  expect(event.response_text).toContain("The diagnosis is in #deploys.");
   expect(event.cost_nanos).toBeGreaterThan(0);
   // The diagnosis follows the log that was really served.
   expect(platform.stage.slackPosts()).toMatchObject([{ text: expect.stringContaining("duplicate keys") }]);
