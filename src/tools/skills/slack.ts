@@ -6,6 +6,10 @@ import { orUnknown } from "./client/reconcile.ts";
 import { callSlack, channelId, SLACK } from "./slack/api.ts";
 import { findPost, post } from "./slack/post.ts";
 
+/** Slack takes any method as a GET, so every other path, however it is spelled, may be a write. */
+const READ_METHOD =
+  /^\/api\/(?:[a-zA-Z.]+\.(?:history|replies|list|info|members|getPermalink)|auth\.test|search\.messages|users\.(?:conversations|lookupByEmail))$/;
+
 const channel = z.string().trim().min(1).describe("A channel's id, or its name such as #deploys");
 const text = z.string().min(1).max(40_000).describe("Markdown. <@U123> mentions a person");
 const ts = z.string().regex(/^\d+\.\d+$/, "Give a message's ts as a string, such as 1712345678.123456");
@@ -80,6 +84,7 @@ export const slack: Skill = {
   name: SLACK.name,
   hosts: SLACK.hosts,
   operations: [postMessage, reply, react, history],
+  writesOnGet: (url) => !READ_METHOD.test(URL.parse(url)?.pathname ?? ""),
   async identify(firewall) {
     const call = { method: "POST", path: "/auth.test", harmless: true } as const;
     const { bot_id, user_id } = await callSlack<AuthTestResponse>({ firewall }, call);

@@ -123,12 +123,12 @@ describe("a failure", () => {
 });
 
 describe("a model's text", () => {
-  it("stays one segment of a path, or is refused", () => {
+  it("stays one segment of a path, or is refused", async () => {
     const text = fc.oneof(
       fc.string({ unit: "binary" }),
       fc.string({ unit: fc.constantFrom(..."./\\?#%\t", "%2e") }),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(text, (value) => {
         if (["", ".", ".."].includes(value))
           return void expect(() => path`/a/${value}/b`).toThrow("cannot be");

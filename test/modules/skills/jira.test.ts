@@ -33,10 +33,10 @@ it("creates an issue and a comment as documents, claims them, and reads them bac
   });
 });
 
-it("keeps every word of any text, in a document without empty text", () => {
+it("keeps every word of any text, in a document without empty text", async () => {
   const pieces = fc.constantFrom("word", " ", "\n", "\r\n", "\n```\n", "https://a.test/x", ".", "🛰");
   const words = (text) => text.replace(/```|\s/g, "");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: pieces }), (text) => {
       expect(words(textOf(toDocument(text)))).toBe(words(text));
       expect(JSON.stringify(toDocument(text))).not.toContain('"text":""');

@@ -37,7 +37,7 @@ describe("markdown in Slack", () => {
     expect(toMrkdwn("````\n```\ninner\n```\n````").match(/```/g)).toHaveLength(2);
   });
 
-  it("lets nothing between angle brackets through but people, channels and links", () => {
+  it("lets nothing between angle brackets through but people, channels and links", async () => {
     const pieces = fc.constantFrom(
       ..."< > ! | [ ]( ) ` ``` \\ * \n &lt; &#60; @ # ![ - ".split(" "),
       ...[
@@ -53,7 +53,7 @@ describe("markdown in Slack", () => {
         " ",
       ],
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: pieces, maxLength: 25, size: "max" }), (text) => {
         expect(toMrkdwn(text)).not.toMatch(/<(?!@[UW]|#C|https?:\/\/|mailto:)/);
       }),
@@ -83,7 +83,7 @@ describe("a long message", () => {
     expect(parts.map((part) => /^```\n([\s\S]*)\n```$/.exec(part)[1]).join("\n")).toBe(code);
   });
 
-  it("loses nothing, and breaks no fence, link, entity or character", () => {
+  it("loses nothing, and breaks no fence, link, entity or character", async () => {
     const run = fc.tuple(
       fc.constantFrom("word ", "x", "🛰", "&", "line\n", "[a b](https://a.test) "),
       fc.integer({ min: 1, max: 1_800 }),
@@ -92,7 +92,7 @@ describe("a long message", () => {
       .tuple(run, fc.boolean())
       .map(([[piece, count], isCode]) => (isCode ? fenced : String)(piece.repeat(count)));
     const content = (text) => text.replace(/```|\s/g, "");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(block, { maxLength: 4 }), (blocks) => {
         const whole = toMrkdwn(blocks.join("\n\n"));
         const parts = splitMrkdwn(whole);

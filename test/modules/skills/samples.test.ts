@@ -1,13 +1,10 @@
 import { expect, it } from "vitest";
 import { parseBundle } from "../../../src/bundle/parse.ts";
 import { catalog } from "../../../src/catalog.ts";
+import { sample, sampleNames } from "../../support/samples.ts";
 
-const files = import.meta.glob("../../../samples/*/*.md", { query: "?raw", import: "default", eager: true });
-const names = [...new Set(Object.keys(files).map((path) => path.split("/").at(-2)))];
-
-it.each(names)("%s is valid, short, and tells the model only of calls that it can make", (name) => {
-  const [skill, trigger] = ["SKILL", "TRIGGER"].map((file) => files[`../../../samples/${name}/${file}.md`]);
-  const { config, warnings } = parseBundle({ skill, trigger }, catalog);
+it.each(sampleNames)("%s is valid, short, and tells the model only of calls that it can make", (name) => {
+  const { config, warnings } = parseBundle(sample(name), catalog);
   expect([config.name, warnings]).toEqual([name, []]);
   expect(config.instructions.length).toBeLessThan(5_000);
 

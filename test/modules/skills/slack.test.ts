@@ -204,3 +204,16 @@ it("identifies a bot, but never the person behind a user token", async () => {
   once(/auth\.test/, () => Response.json({ ok: true, user_id: "U1" }));
   expect(await skill.identify(firewall)).toEqual([]);
 });
+
+it.each([
+  ["conversations.history?channel=C1", false],
+  ["auth.test", false],
+  ["chat.postMessage?text=users.list", true],
+  ["chat.postMessage#users.list", true],
+  ["chat.postMessage/users.list", true],
+  ["chat.postMessage%3F.list", true],
+  ["users.list/../chat.delete", true],
+  ["chat.%70ostMessage", true],
+])("knows whether a GET of %s may write", (method, mayWrite) => {
+  expect(skill.writesOnGet(`https://slack.com/api/${method}`)).toBe(mayWrite);
+});
