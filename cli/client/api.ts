@@ -1,4 +1,4 @@
-import { version } from "../../package.json";
+import manifest from "../../package.json" with { type: "json" };
 import type { RequestFor, ResponseFor, Route } from "../../src/api/client-types.ts";
 import { hasCode, usageError } from "../frame/errors.ts";
 import { withSpinner } from "../output/spinner.ts";
@@ -75,7 +75,10 @@ function headersFor(token: string | undefined): Record<string, string> {
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     throw usageError("The token is empty, or has spaces or odd characters in it.", "Copy it again, whole.");
   }
-  return { "user-agent": `zombiectl/${version}`, ...(token && { authorization: `Bearer ${token}` }) };
+  return {
+    "user-agent": `zombiectl/${manifest.version}`,
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
 }
 
 /** URLs fold these three away, so that `credential delete ..` would address the workspace itself. */

@@ -1,4 +1,4 @@
-import type { Command, Group } from "../frame/command.ts";
+import type { Command, Group, ListedCommand } from "../frame/command.ts";
 
 type Loader = () => Promise<{ default: Command | Group }>;
 
@@ -47,14 +47,12 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
   },
   Tools: {
     doctor: () => import("./doctor.ts"),
-    completion: () => import("./completion.ts"),
+    completion: async () => ({ default: (await import("./completion.ts")).completionOver(loadCommands) }),
   },
 };
 
 /** Loads one top-level command, or all of them. */
-export function loadCommands(
-  only?: string,
-): Promise<{ heading: string; name: string; spec: Command | Group }[]> {
+export function loadCommands(only?: string): Promise<ListedCommand[]> {
   return Promise.all(
     Object.entries(COMMANDS).flatMap(([heading, section]) =>
       Object.entries(section)

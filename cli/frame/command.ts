@@ -57,6 +57,12 @@ export interface Group {
   commands: Record<string, Command | Group>;
 }
 
+export interface ListedCommand {
+  heading: string;
+  name: string;
+  spec: Command | Group;
+}
+
 /**
  * Declares a command, and types `run`'s input from its arguments and flags. Help and completion load every
  * command's file, so import heavy libraries inside `run`.

@@ -1,8 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { templateNames } from "../bundles/templates.ts";
 import { fetchAllAgents } from "../client/agents.ts";
-import { loadCommands } from "../commands/index.ts";
-import { type Argument, type Command, type Completes, type Flag, flagName, type Group } from "./command.ts";
+import {
+  type Argument,
+  type Command,
+  type Completes,
+  type Flag,
+  flagName,
+  type Group,
+  type ListedCommand,
+} from "./command.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { Session } from "./session.ts";
 
@@ -25,10 +32,10 @@ const LOOKUPS: Record<Completes, (session: Session) => Promise<{ name: string }[
 };
 
 /** The words that could finish a command line, which starts with the program's name. */
-export async function complete(line: string): Promise<Candidate[]> {
+export async function complete(line: string, listed: ListedCommand[]): Promise<Candidate[]> {
   const [, ...words] = line.trimStart().split(/\s+/);
   const prefix = words.pop() ?? "";
-  const commands = Object.fromEntries((await loadCommands()).map(({ name, spec }) => [name, spec]));
+  const commands = Object.fromEntries(listed.map(({ name, spec }) => [name, spec]));
 
   let node: Command | Group = { summary: "", commands };
   let position = 0;

@@ -1,5 +1,5 @@
 import { Argument, CommanderError, Option, Command as Parser } from "commander";
-import { version } from "../../package.json";
+import manifest from "../../package.json" with { type: "json" };
 import { COMMANDS, loadCommands } from "../commands/index.ts";
 import { bold, cyan, render } from "../output/text.ts";
 import { type Command, type Flag, flagName, type Group } from "./command.ts";
@@ -35,7 +35,7 @@ export async function runProgram(argv: string[]): Promise<void> {
 function createProgram(): Parser {
   const program = new Parser("zombiectl")
     .description("Install, steer and watch always-on agents.")
-    .version(version, "-v, --version", "print the version")
+    .version(manifest.version, "-v, --version", "print the version")
     .helpOption("-h, --help", "show help, for any command")
     .helpCommand(false)
     .configureOutput({ outputError: () => {} })
