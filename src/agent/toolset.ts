@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Problem } from "../errors/problem.ts";
 import type { ToolCall, ToolSpec } from "../models/types.ts";
@@ -9,9 +10,11 @@ export type PreparedCall = { name: string; args: unknown } & ({ tool: Tool } | {
 
 const specs = new WeakMap<Tool, ToolSpec>();
 
-/** Providers allow neither dots nor more than 64 characters in a tool's name. */
+/** Providers allow only these characters in a tool's name, and 64 of them. A digest keeps other names apart. */
 export function modelName(name: string): string {
-  return name.replace(/[^\w-]/g, "_").slice(0, 64);
+  const plain = name.replace(".", "_");
+  if (/^[\w-]{1,64}$/.test(plain)) return plain;
+  return `${plain.replace(/[^\w-]/g, "_").slice(0, 55)}_${createHash("sha256").update(name).digest("hex").slice(0, 8)}`;
 }
 
 function specOf(tool: Tool): ToolSpec {
@@ -29,12 +32,14 @@ export class Toolset {
   readonly specs: ToolSpec[];
   /** Of the specs, in characters. */
   readonly size: number;
-  readonly #byModelName: Map<string, Tool>;
+  readonly #byModelName = new Map<string, Tool>();
   readonly #explainMissing: (name: string) => Problem | undefined;
 
   /** `explainMissing` knows the tools that exist but are not this agent's. */
   constructor(tools: Tool[], explainMissing: (name: string) => Problem | undefined) {
-    this.#byModelName = new Map(tools.map((tool) => [modelName(tool.name), tool]));
+    // The first tool of a name keeps it, so that an MCP server cannot displace one of ours.
+    for (const tool of tools)
+      if (!this.has(modelName(tool.name))) this.#byModelName.set(modelName(tool.name), tool);
     this.specs = [...this.#byModelName.values()].map(specOf);
     this.size = JSON.stringify(this.specs).length;
     this.#explainMissing = explainMissing;

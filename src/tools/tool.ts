@@ -10,7 +10,7 @@ import type { SchedulesPort } from "./schedules.ts";
  * - `internal` changes the platform's own state, and is safe to make again with the same `callId`.
  * - `write` changes something outside. It is never made again blindly.
  */
-export type Effect = "read" | "internal" | "write";
+type Effect = "read" | "internal" | "write";
 
 export interface ToolContext {
   agent: { id: string; name: string };

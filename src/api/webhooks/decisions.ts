@@ -51,7 +51,10 @@ export const decisionHooks = new Hono<AppEnv>()
     const zombie = zombieOf(http.env, zombieIdOf(http));
     const body = await bodyOf(http);
     if (http.req.header("x-slack-signature")) {
-      const { gate_id, status } = await zombie.decideFromSlack(http.req.header(), body);
+      const { gate_id, status } = await zombie.decideFromSlack(
+        Object.fromEntries(http.req.raw.headers),
+        body,
+      );
       return http.json({ status: "resolved", action_id: gate_id, outcome: status });
     }
     await checkSignature(http, body);

@@ -1,6 +1,7 @@
 import { exports } from "cloudflare:workers";
 import { expect } from "vitest";
 import { stringify } from "yaml";
+import { signToken } from "../../../src/accounts/tokens.ts";
 import { agentOf } from "./agent.ts";
 import { SETTINGS } from "./settings.ts";
 
@@ -92,4 +93,14 @@ export async function owner() {
 export async function newTenant() {
   await owner();
   return enrol("/v1/signup");
+}
+
+/** The same member, with a token that lasts through a test's travels in time. */
+export async function renewed({ userId, tenantId, workspaceId }) {
+  const { token } = await signToken(
+    SETTINGS,
+    { userId, tenantId, role: "admin" },
+    { origin: ORIGIN, lifetimeSeconds: 90 * 86_400 },
+  );
+  return clientOf({ token, workspace_id: workspaceId, tenant_id: tenantId, user_id: userId });
 }
