@@ -147,5 +147,5 @@ it("a hostile model, trying every tool, gets no secret, no unlisted host and no 
     expect(everywhereElse.includes(secret), secret).toBe(false);
   }
   expect(JSON.stringify(requestsTo("svc.test"))).not.toMatch(new RegExp(`${UNLISTED}|${WEBHOOK_SECRET}`));
-  expect((await tenant.ok("GET", `${neighbour.path}/memories`)).items).toHaveLength(1);
+  expect((await tenant.ok("GET", `${neighbour.path}/memories/private`)).content).toBe(PRIVATE_NOTE);
 });

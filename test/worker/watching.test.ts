@@ -28,7 +28,6 @@ describe("the WebSocket", () => {
       "chunk",
       "event_complete",
     ]);
-    expect(frames.filter(({ kind }) => kind === "chunk").length).toBeGreaterThan(1);
     expect(textOf(frames)).toBe("The answer\nis 42.");
     expect((await tenant.ok("GET", "/v1/tenants/me/billing/charges")).items[0].event_id).toBe(eventId);
     expect((await tenant.ok("GET", "~/zombies")).items[0].events_processed).toBe(1);

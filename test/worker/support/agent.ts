@@ -78,7 +78,9 @@ export function agentOf(tenant, installed) {
       const url = `${ORIGIN}/v1/workspaces/${tenant.workspaceId}/zombies/${id}/events/socket?${query}`;
       const { webSocket } = await exports.default.fetch(url, { headers });
       const frames = [];
-      webSocket.addEventListener("message", ({ data }) => frames.push(JSON.parse(data)));
+      webSocket.addEventListener("message", ({ data }) => {
+        frames.push(JSON.parse(data));
+      });
       webSocket.accept();
       return { frames, close: () => webSocket.close() };
     },
