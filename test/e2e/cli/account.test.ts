@@ -83,7 +83,7 @@ describe("billing", () => {
     expect(credited.credited_nanos - before.credited_nanos).toBe(12_500_000_000);
 
     const { stdout } = await cli.run(["billing", "show", "--json"]);
-    const [charged] = jq("[.events[].total_nanos] | add", stdout);
+    const [charged] = await jq("[.events[].total_nanos] | add", stdout);
     expect(charged).toBeGreaterThan(0);
     expect(JSON.parse(stdout).balance_nanos).toBe(credited.credited_nanos - charged);
 
@@ -147,7 +147,12 @@ describe("workspaces", () => {
       caps: { daily_dollars: null, monthly_dollars: 300 },
     });
 
+    await install("short-lived");
+    const { event_id } = await cli.json(["steer", "short-lived", "hello"]);
     expect(await cli.json(["workspace", "delete", "staging area"])).toEqual({ deleted: workspace_id });
+    expect(await cli.json(["events", "short-lived", "--workspace", workspace_id])).toMatchObject({
+      event_id,
+    });
     expect((await cli.run(["list"])).stderr).toContain("zombiectl workspace use");
     expect((await cli.run(["doctor"])).stdout).toContain("✗ workspace_selected");
     expect((await cli.run(["workspace", "use", "staging area"])).code).toBe(1);

@@ -29,9 +29,9 @@ describe("install", () => {
     const cwd = writeBundle("twice", "budget: { daily_dollars: 7 }");
     expect((await cli.run(["up"], { cwd })).stdout).toMatch(/Updated twice[\s\S]*zombiectl resume twice/);
     const status = (await cli.run(["status", "--json"])).stdout;
-    expect(jq(`.[] | select(.zombie_id == "${first.zombie_id}") | {state, budget}`, status)).toMatchObject([
-      { state: "stopped", budget: { daily_dollars: 7 } },
-    ]);
+    expect(
+      await jq(`.[] | select(.zombie_id == "${first.zombie_id}") | {state, budget}`, status),
+    ).toMatchObject([{ state: "stopped", budget: { daily_dollars: 7 } }]);
   });
 
   it("renames through `zombie update`", async () => {
@@ -101,16 +101,19 @@ describe("history", () => {
     expect((await cli.run(["steer", "busy", cue(refusal)])).code).toBe(1);
 
     const { stdout } = await cli.run(["events", "busy", "--since", "1h", "--json"]);
-    expect(jq("select(.error)", stdout)).toMatchObject([
+    expect(await jq("select(.error)", stdout)).toMatchObject([
       { status: "agent_error", error: { code: "UZ-PROVIDER-006" } },
     ]);
-    const [failed, summed] = jq('select(.actor | startswith("webhook:") or startswith("steer:"))', stdout);
+    const [failed, summed] = await jq(
+      'select(.actor | startswith("webhook:") or startswith("steer:"))',
+      stdout,
+    );
     expect(summed).toMatchObject({
       trail: [{ name: "calculator", status: "ok" }],
       wall_ms: expect.any(Number),
     });
     const logs = (await cli.run(["logs", "--zombie", "busy", "--json"])).stdout;
-    expect(jq("[.items[].tokens] | add", logs)[0]).toBe(summed.tokens + failed.tokens);
+    expect(await jq("[.items[].tokens] | add", logs)).toEqual([summed.tokens + failed.tokens]);
 
     expect(await events("busy", "--cursor", failed.cursor)).toMatchObject([{ event_id: summed.event_id }]);
     expect(await events("busy", "--actor", "cron:*")).toEqual([]);

@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { raw as runJq } from "jq-wasm";
 import { vi } from "vitest";
 import { modelStandIn } from "../../../cli/demo/stand-ins/model.ts";
 import { scratchFolder } from "../support/cleanup.ts";
@@ -30,8 +30,8 @@ export function parseLines(text) {
     .map((line) => JSON.parse(line));
 }
 
-export function jq(filter, input) {
-  return parseLines(execFileSync("jq", ["-c", filter], { input, encoding: "utf8" }));
+export async function jq(filter, input) {
+  return parseLines(await runJq(input, filter, ["-c"]));
 }
 
 /** A local platform with a scripted model, and a CLI that is logged in to it. */
