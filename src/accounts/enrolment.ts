@@ -23,8 +23,8 @@ type Seat = Pick<Member, "tenantId" | "role"> & { isOwner?: boolean };
 export type Membership = Seat & { userId: string };
 
 /**
- * Writes account and membership together, using up the invitation if there is one. The tables' constraints settle races,
- * and `recheck` then tells the loser what it would have been told a moment later.
+ * Writes account and membership together, using up the invitation if there is one. The tables'
+ * constraints settle races, and `recheck` then tells the loser what it would have been told a moment later.
  */
 async function enrol(
   db: Database,

@@ -35,10 +35,9 @@ const failure = (description: string) => ({
 /** `POST /v1/api-keys/{id}` gives `post_api_keys_id`. */
 const idOf = (route: string): string =>
   route
-    .replace("/v1", "")
     .toLowerCase()
-    .match(/[a-z\d]+/g)
-    ?.join("_") ?? "";
+    .replace(/\/v1|\}/g, "")
+    .replace(/[\W_]+/g, "_");
 
 function describe(contract: Operation): RouteConfig {
   const { route, summary, access, query, body, response } = contract;
