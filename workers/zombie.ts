@@ -1,23 +1,27 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
-import type { AgentConfig, BundleFiles } from "../src/bundle/config.ts";
+import type { BundleFiles } from "../src/bundle/config.ts";
 import { type Failure, Problem } from "../src/errors/problem.ts";
+import type { ModelReply, Recording } from "../src/history/recording.ts";
 import type { Approval, EventRow, ZombieStatus } from "../src/history/shapes.ts";
 import type { Env } from "../src/platform/env.ts";
 import type { Schedules } from "../src/schedules/store.ts";
 import type { MemoryPort } from "../src/tools/memory.ts";
 import { type Decision, decide } from "../src/zombie/approving.ts";
 import { closeHandOff, type HandOff, receiveHandOff } from "../src/zombie/chain.ts";
-import { adopt, refresh } from "../src/zombie/configure.ts";
+import { adopt, type Install, refresh } from "../src/zombie/configure.ts";
 import { type Answer, type Delivery, receiveDelivery, unknownUrl } from "../src/zombie/intake/delivery.ts";
 import { receiveSteer } from "../src/zombie/intake/steer.ts";
 import { receiveTestDelivery, type TestDelivery } from "../src/zombie/intake/test-delivery.ts";
 import { changeStatus } from "../src/zombie/lifecycle.ts";
 import type { Identity, Profile } from "../src/zombie/profile.ts";
 import { watch, wholeEvent } from "../src/zombie/reading.ts";
+import { recordingOf } from "../src/zombie/replay/record.ts";
+import { type ReplayRequest, startReplay, type Wakes } from "../src/zombie/replay/start.ts";
 import { loadSettings } from "../src/zombie/settings.ts";
 import { decideFromSlack } from "../src/zombie/slack-buttons.ts";
 import type { Grant } from "../src/zombie/store/grants.ts";
+import type { VersionNote } from "../src/zombie/store/versions.ts";
 import { onAlarm } from "../src/zombie/wake.ts";
 import { Zombie } from "../src/zombie/zombie.ts";
 
@@ -34,20 +38,30 @@ export class ZombieObject extends DurableObject<Env> {
     });
   }
 
-  async install(identity: Identity, files: BundleFiles, config: AgentConfig): Promise<Profile> {
-    await this.#inTurn(async () => {
+  async install(identity: Identity, install: Install): Promise<{ profile: Profile; version?: VersionNote }> {
+    const { files, config } = install;
+    const version = await this.#inTurn(async () => {
       const settings = await loadSettings(this.env, identity, config, this.#installed?.grants.further ?? []);
       this.#installed ??= new Zombie(this.ctx, this.env, {
         ...identity,
         status: "active",
+        version: 0,
         files,
         config,
         settings,
         updatedAt: 0,
       });
-      adopt(this.#installed, files, config, settings);
+      return adopt(this.#installed, install, settings);
     });
-    return this.#flushed(this.#profile);
+    return this.#flushed({ profile: this.#profile, version });
+  }
+
+  versions(): VersionNote[] {
+    return this.#zombie.versions.list();
+  }
+
+  version(number: number): VersionNote & { files: BundleFiles } {
+    return this.#zombie.versions.require(number);
   }
 
   refresh(): Promise<void> {
@@ -86,13 +100,22 @@ export class ZombieObject extends DurableObject<Env> {
     return { eventId: await receiveSteer(this.#zombie, actor, message), status: this.#zombie.profile.status };
   }
 
+  replay(request: ReplayRequest): Promise<Wakes & { eventId: string }> {
+    return startReplay(this.#zombie, request);
+  }
+
+  recording(eventId: string): Recording & { replies: ModelReply[] } {
+    const { recording, replies } = recordingOf(this.#zombie, eventId);
+    return { ...recording, replies };
+  }
+
   start(admission: { metered: boolean }): void {
     this.#installed?.dispatcher.start(admission);
   }
 
   /** The Queue has given up on this agent's pointer. */
   stranded(): void {
-    this.#installed?.dispatcher.hurry();
+    this.#installed?.dispatcher.stranded();
   }
 
   pendingHandOff(errandId: string): HandOff | undefined {

@@ -37,3 +37,8 @@ export function requireRole({ role }: Principal, needed: Role, action: string): 
     throw new Problem("UZ-AUTH-009", `${action} needs the role ${needed}; yours is ${role}.`);
   }
 }
+
+/** How records name whoever did something. */
+export function actorOf({ kind, id }: Principal): string {
+  return `${kind === "person" ? "user" : "key"}:${id}`;
+}

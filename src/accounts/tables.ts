@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Notify } from "../bundle/config.ts";
 
 export const tenants = sqliteTable("tenants", {
   id: text("id").primaryKey(),
@@ -19,6 +20,8 @@ export const workspaces = sqliteTable(
     name: text("name").notNull(),
     createdAt: integer("created_at").notNull(),
     deletedAt: integer("deleted_at"),
+    /** Where notices go for agents whose TRIGGER.md does not say. */
+    notify: text("notify", { mode: "json" }).$type<Notify>(),
   },
   (table) => [
     uniqueIndex("workspaces_by_name").on(table.tenantId, table.name).where(sql`deleted_at is null`),

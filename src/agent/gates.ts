@@ -38,11 +38,14 @@ export async function firstGate(rules: GateRule[], action: Action): Promise<Gate
   return undefined;
 }
 
-/** Whether a gate or a limit watches any of a skill's operations, so that raw HTTP must not stand in for them. */
-export function isGuarded({ gates, limits }: AgentConfig, skill: Skill): boolean {
+/** Whether a gate, a limit or `evidence` watches any of a skill's operations, so that raw HTTP must not stand in for them. */
+export function isGuarded({ gates, limits, checksEvidence, skills }: AgentConfig, skill: Skill): boolean {
+  const isChecked = checksEvidence && skills.includes(skill.name);
   return skill.operations.some(
     (operation) =>
       !operation.request &&
-      (operation.name in limits || gates.rules.some((rule) => names(rule, actionOf(operation, {})))),
+      ((isChecked && operation.outgoingText !== undefined) ||
+        operation.name in limits ||
+        gates.rules.some((rule) => names(rule, actionOf(operation, {})))),
   );
 }

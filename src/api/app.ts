@@ -16,7 +16,9 @@ import { originOf } from "./origin.ts";
 import { pages } from "./pages.ts";
 import { renderProblem } from "./problems.ts";
 import { providerRoutes } from "./provider/routes.ts";
+import { replayRoutes } from "./replays/routes.ts";
 import type { AppEnv } from "./route.ts";
+import { versionRoutes } from "./versions/routes.ts";
 import { decisionHooks } from "./webhooks/decisions.ts";
 import { deliveryHooks } from "./webhooks/deliveries.ts";
 import { workspaceRoutes } from "./workspaces/routes.ts";
@@ -32,7 +34,9 @@ const routes = [
   workspaceRoutes,
   credentialRoutes,
   zombieRoutes,
+  versionRoutes,
   eventRoutes,
+  replayRoutes,
   memoryRoutes,
   approvalRoutes,
   grantRoutes,

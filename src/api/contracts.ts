@@ -9,5 +9,7 @@ export * from "./keys/contract.ts";
 export * from "./members/contract.ts";
 export * from "./memories/contract.ts";
 export * from "./provider/contract.ts";
+export * from "./replays/contract.ts";
+export * from "./versions/contract.ts";
 export * from "./workspaces/contract.ts";
 export * from "./zombies/contract.ts";

@@ -5,7 +5,8 @@ const BUCKET_MS = 15 * 60_000;
 
 /** Spend in the rolling day and the calendar month (UTC), in a value of bounded size. */
 export interface Ledger {
-  month: string;
+  /** When the month began. */
+  month: number;
   monthly: Nanos;
   /** Oldest first. A bucket counts until a day after its end, so the window never errs towards overspend. */
   buckets: { endsAt: number; nanos: Nanos }[];
@@ -16,10 +17,11 @@ export interface Caps {
   monthly?: Nanos;
 }
 
-export const EMPTY_LEDGER: Ledger = { month: "", monthly: 0, buckets: [] };
+export const EMPTY_LEDGER: Ledger = { month: 0, monthly: 0, buckets: [] };
 
-function monthOf(time: number): string {
-  return new Date(time).toISOString().slice(0, 7);
+function monthOf(time: number): number {
+  const date = new Date(time);
+  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth());
 }
 
 function withinDay(ledger: Ledger, now: number): Ledger["buckets"] {
@@ -40,7 +42,7 @@ export function addSpend(ledger: Ledger, nanos: Nanos, now: number): Ledger {
   const endsAt = open?.endsAt ?? (Math.floor(now / BUCKET_MS) + 1) * BUCKET_MS;
   return {
     // A clock that steps back over midnight must not start the month again.
-    month: ledger.month > monthOf(now) ? ledger.month : monthOf(now),
+    month: Math.max(ledger.month, monthOf(now)),
     monthly: spentIn(ledger, now).monthly + nanos,
     buckets: [...buckets, { endsAt, nanos: (open?.nanos ?? 0) + nanos }],
   };

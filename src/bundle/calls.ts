@@ -31,8 +31,24 @@ export function partsOf(name: string): [owner: string, operation: string | undef
   return dot < 0 ? [name, undefined] : [name.slice(0, dot), name.slice(dot + 1)];
 }
 
-export function readLimits(entry: Entry, calls: Call[]): Record<string, number> {
+/** The call that a key names, in any letter case. `purpose` completes the error when there is none. */
+export function findCall(typed: string, entry: Entry, calls: Call[], purpose: string): string | undefined {
   const names = calls.map(({ name }) => name);
+  const name = names.find((each) => each.toLowerCase() === typed.toLowerCase() && !each.endsWith("*"));
+  if (name) return name;
+  const [owner] = partsOf(typed.toLowerCase());
+  const kin = names.filter((each) => partsOf(each)[0] === owner);
+  const hint = kin.includes(`${owner}.*`)
+    ? `List the tools of the MCP server ${owner}, and name one of them.`
+    : suggest(
+        typed,
+        kin.length > 0 ? kin : names,
+        kin.length > 0 ? undefined : "Add it to `tools` or `skills`.",
+      );
+  return entry.error(`The agent has no call named ${quote(typed)} to ${purpose}.`, hint);
+}
+
+export function readLimits(entry: Entry, calls: Call[]): Record<string, number> {
   const limits = [...entry.pairs()];
   if (limits.length > MAX_LIMITS)
     entry.error(`limits has ${limits.length} items.`, `Keep at most ${MAX_LIMITS}.`);
@@ -40,19 +56,8 @@ export function readLimits(entry: Entry, calls: Call[]): Record<string, number> 
   return Object.fromEntries(
     limits.slice(0, MAX_LIMITS).flatMap(([key, limit]) => {
       const most = limit.read(wholeNumber(0, 10_000)) ?? 0;
-      const name = names.find((each) => each.toLowerCase() === key && !each.endsWith("*"));
-      if (name) return [[name, most]];
-      const [owner] = partsOf(key);
-      const kin = names.filter((each) => partsOf(each)[0] === owner);
-      const hint = kin.includes(`${owner}.*`)
-        ? `List the tools of the MCP server ${owner}, and name one of them.`
-        : suggest(
-            key,
-            kin.length > 0 ? kin : names,
-            kin.length > 0 ? undefined : "Add it to `tools` or `skills`.",
-          );
-      limit.error(`The agent has no call named ${quote(key)} to limit.`, hint);
-      return [];
+      const name = findCall(key, limit, calls, "limit");
+      return name ? [[name, most]] : [];
     }),
   );
 }

@@ -76,6 +76,9 @@ export interface Budget {
   run?: Nanos;
 }
 
+/** Where notices go: a Slack channel, or the credential that holds a URL. */
+export type Notify = { slack: string } | { webhook: string };
+
 /** What both layouts parse to, with defaults filled in. Plain JSON, so that it can be stored. */
 export interface AgentConfig {
   name: string;
@@ -98,6 +101,10 @@ export interface AgentConfig {
   timeoutMs: number;
   gates: Gates;
   limits: Record<string, number>;
+  /** The calls without which a run has failed, by what woke it: `webhook`, `cron`, `chain` or `chat`. */
+  require: Record<string, string[]>;
+  notify?: Notify;
+  checksEvidence: boolean;
   chain: string[];
   mcp: McpServer[];
   /** The line of each key of TRIGGER.md that is present, by path: `network.allow`, `budget.daily_dollars`. */

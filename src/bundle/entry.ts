@@ -42,6 +42,10 @@ export class Entry {
     return this.#node !== undefined;
   }
 
+  get isMap(): boolean {
+    return isMap(this.#node);
+  }
+
   /** Absent, or a key with nothing after it. */
   get isEmpty(): boolean {
     return !this.#node || (isScalar(this.#node) && !this.#node.value);

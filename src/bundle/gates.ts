@@ -3,7 +3,7 @@ import type { GateRule, Gates, Trigger } from "./config.ts";
 import { quote, suggest } from "./diagnostics.ts";
 import { type Entry, valuesOf } from "./entry.ts";
 import { readExpression } from "./expressions.ts";
-import { matching, oneOf, text, wholeNumber } from "./values.ts";
+import { matching, oneOf, slackChannel, text, wholeNumber } from "./values.ts";
 
 export const EVENT_TYPES = ["chat", "webhook", "cron", "chain", "continuation"];
 
@@ -116,8 +116,7 @@ function readSlack(entry: Entry): Gates["slack"] {
   const hint = "In Slack, open the person's profile and choose Copy member ID.";
   if (!keys.approvers.isPresent) keys.approvers.missing(`List who may press the buttons. ${hint}`);
   return {
-    channel:
-      keys.channel.need(matching(/^\S{1,81}$/, "one channel", 'Write its id, or "#name" in quotes.')) ?? "",
+    channel: keys.channel.need(slackChannel()) ?? "",
     approvers: valuesOf(keys.approvers.list(matching(/^[UW][A-Z\d]+$/, "a Slack member id", hint), 100, 1)),
   };
 }

@@ -26,12 +26,6 @@ export function readLayout(root: Entry): { name: Entry; runtime: Runtime } {
   const top = root.fields(["name", BLOCK, ...RUNTIME_KEYS, ...DESCRIPTIVE_KEYS]);
   const runtime = top[BLOCK].isPresent ? readBlock(top[BLOCK], top) : top;
 
-  for (const entry of [runtime.require, runtime.notify, runtime.evidence].filter((each) => each.isPresent)) {
-    entry.error(
-      `${entry.path} is not enforced yet.`,
-      "Remove it; accepting it would promise what no run checks.",
-    );
-  }
   if (!runtime.skill.isEmpty && runtime.skill.read(text(256))) {
     runtime.skill.warn(
       "skill has no effect.",

@@ -1,4 +1,5 @@
 import { readAbilities } from "./abilities.ts";
+import { readAssurances } from "./assurances.ts";
 import { callsOf, readLimits } from "./calls.ts";
 import { readChain } from "./chain.ts";
 import type { AgentConfig, BundleFiles } from "./config.ts";
@@ -65,6 +66,7 @@ function readTriggerFile(
     ...readSettings(runtime, surroundings.workspace),
     gates: readGates(runtime.gates, calls, triggers),
     limits: readLimits(runtime.limits, calls),
+    ...readAssurances(runtime, calls, surroundings),
     chain: readChain(runtime.chain, name, surroundings.workspace),
     authoredTriggers: findings.errors.length > 0 ? [] : declared.map(({ entry }) => entry.authored()),
     lines: Object.fromEntries(root.source.lines),

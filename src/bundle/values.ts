@@ -38,6 +38,10 @@ export function credentialName(): Reader<string> {
   return matching(/^[\w-]{1,128}$/, "a name of letters, digits, hyphens or underscores", hint);
 }
 
+export function slackChannel(): Reader<string> {
+  return matching(/^\S{1,81}$/, "one channel", 'Write its id, or "#name" in quotes.');
+}
+
 export function wholeNumber(least: number, most: number): Reader<number> {
   const shape = `a whole number from ${least} to ${most}`;
   return v.pipe(

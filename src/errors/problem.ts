@@ -1,4 +1,4 @@
-import { ERRORS, type ErrorCode } from "./registry.ts";
+import { ERRORS, type ErrorCode, isErrorCode } from "./registry.ts";
 
 /** A problem as plain data: what history stores, and what tools and people are shown. */
 export interface Failure {
@@ -39,7 +39,7 @@ export class Problem extends Error implements Failure {
 
 /** Use this, not `instanceof`: an error keeps its fields across an RPC call, but not its class. */
 export function isProblem(error: unknown): error is Problem {
-  return error instanceof Error && "code" in error && Object.hasOwn(ERRORS, String(error.code));
+  return error instanceof Error && "code" in error && isErrorCode(error.code);
 }
 
 export function failureOf({ code, message, hint }: Failure): Failure {

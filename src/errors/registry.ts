@@ -62,6 +62,8 @@ export const ERRORS = {
   "UZ-ZMB-011": [400, "Bundle names differ", "Give SKILL.md and TRIGGER.md the same `name`."],
   "UZ-ZMB-012": [404, "Event not found", "Run `zombiectl events <agent>`."],
   "UZ-ZMB-013": [429, "Inbox full", "Send it again later; `zombiectl status` shows the backlog."],
+  "UZ-ZMB-014": [404, "Version not found", "Run `zombiectl versions <agent>`."],
+  "UZ-ZMB-015": [409, "Event cannot be replayed", "Fix the cause, and have the sender deliver it again."],
 
   "UZ-RUN-001": [409, "Run killed", "Delete the agent and install it again to start over."],
   "UZ-RUN-002": [
@@ -173,6 +175,7 @@ export const ERRORS = {
     "Use the skill's operation, or add a gate for `http_request`.",
   ],
   "UZ-TOOL-009": [422, "Evidence not found", "Quote only text and links that this run received."],
+  "UZ-TOOL-010": [409, "Not in the recording", "Go on without it, or replay with `--live`."],
 
   "UZ-FW-001": [403, "Host not allowed", "Add the host under `network.allow` in TRIGGER.md."],
   "UZ-FW-002": [403, "Address not allowed", "Use an https URL with a public host name."],
@@ -217,3 +220,7 @@ export const ERRORS = {
 } as const satisfies Record<string, Entry>;
 
 export type ErrorCode = keyof typeof ERRORS;
+
+export function isErrorCode(code: unknown): code is ErrorCode {
+  return Object.hasOwn(ERRORS, String(code));
+}

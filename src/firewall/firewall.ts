@@ -17,6 +17,16 @@ interface FirewallOptions {
   checkHost?(host: string, method: string): void;
   /** The line of `network.allow` in TRIGGER.md. */
   allowLine?: number;
+  /** Checks each request in full, and then throws `NotSent` in place of sending it. */
+  isDry?: boolean;
+}
+
+/** A request of a dry run has passed every check. */
+export class NotSent extends Error {
+  /** Libraries wrap what their transport throws. */
+  static caused(error: unknown): boolean {
+    return error instanceof NotSent || (error instanceof Error && NotSent.caused(error.cause));
+  }
 }
 
 const MAX_REDIRECTS = 5;
@@ -41,6 +51,7 @@ async function send(request: OutboundRequest, options: FirewallOptions): Promise
   signal.throwIfAborted();
 
   const first = firstHop(request, options.credentials, (url, method) => admit({ url, method }, options));
+  if (options.isDry) throw new NotSent("A dry run sends nothing.");
   let hop = first;
   let redactor = options.redactor;
   for (let redirects = 0; ; redirects++) {

@@ -29,6 +29,10 @@ export function markTenant(db: Database, tenantId: string): BatchItem<"sqlite"> 
   return mark(db, eq(zombies.tenantId, tenantId));
 }
 
+export function markWorkspace(db: Database, workspaceId: string): BatchItem<"sqlite"> {
+  return mark(db, eq(zombies.workspaceId, workspaceId));
+}
+
 /** Marks the agents that use a credential, themselves or as their tenant's provider. Without a name: any. */
 export function markCredentialUsers(db: Database, workspaceId: string, name?: string): BatchItem<"sqlite"> {
   const providerOf = db

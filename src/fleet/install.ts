@@ -6,7 +6,9 @@ import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { listCredentials } from "../vault/credentials.ts";
+import type { Install } from "../zombie/configure.ts";
 import type { Profile } from "../zombie/profile.ts";
+import type { VersionNote } from "../zombie/store/versions.ts";
 import { zombieOf } from "../zombie/stub.ts";
 import { NO_ACTIVITY, outlineOf } from "../zombie/summary.ts";
 import { tellAgents } from "./changes.ts";
@@ -16,6 +18,8 @@ import { findZombie, inWorkspace, type ZombieRecord } from "./zombies.ts";
 
 export interface Installed {
   profile: Profile;
+  /** Absent when the files were those that the agent already had. */
+  version?: VersionNote;
   warnings: Diagnostic[];
 }
 
@@ -45,20 +49,39 @@ function nameTaken(name: string): Problem {
   return new Problem("UZ-ZMB-006", `This workspace already has an agent named "${name}".`);
 }
 
+type Origin = Pick<VersionNote, "author" | "restores">;
+
 async function configure(
   env: Env,
-  zombie: ZombieRecord,
-  files: BundleFiles,
-  config: AgentConfig,
-): Promise<Profile> {
-  const { id, tenantId, workspaceId } = zombie;
-  const profile = await zombieOf(env, id).install({ id, tenantId, workspaceId }, files, config);
+  { id, tenantId, workspaceId }: ZombieRecord,
+  install: Install,
+): Promise<Omit<Installed, "warnings">> {
+  const installed = await zombieOf(env, id).install({ id, tenantId, workspaceId }, install);
   await tellAgents(env, tenantId);
-  return profile;
+  return installed;
+}
+
+/** Checks files as an install would, without installing them. One that is left out is the installed one. */
+export async function parseDraft(
+  env: Env,
+  zombie: ZombieRecord,
+  draft: Partial<BundleFiles>,
+): Promise<AgentConfig> {
+  const installed = (await zombieOf(env, zombie.id).profile())?.files;
+  const files = {
+    skill: draft.skill ?? installed?.skill ?? "",
+    trigger: draft.trigger ?? installed?.trigger ?? "",
+  };
+  return (await parseForWorkspace(env, zombie.workspaceId, files, zombie.name)).config;
 }
 
 /** Claims the name first. If the rest fails, the agent is listed, and installing again completes it. */
-export async function installZombie(env: Env, workspace: Workspace, files: BundleFiles): Promise<Installed> {
+export async function installZombie(
+  env: Env,
+  workspace: Workspace,
+  files: BundleFiles,
+  origin: Origin,
+): Promise<Installed> {
   const { config, warnings } = await parseForWorkspace(env, workspace.id, files);
   const now = Date.now();
   const [zombie] = await database(env)
@@ -69,7 +92,7 @@ export async function installZombie(env: Env, workspace: Workspace, files: Bundl
       workspaceId: workspace.id,
       name: config.name,
       status: "active",
-      outline: outlineOf(config),
+      outline: outlineOf(config, 0),
       activity: NO_ACTIVITY,
       uses: [],
       createdAt: now,
@@ -78,7 +101,7 @@ export async function installZombie(env: Env, workspace: Workspace, files: Bundl
     .onConflictDoNothing()
     .returning();
   if (!zombie) throw nameTaken(config.name);
-  return { profile: await configure(env, zombie, files, config), warnings };
+  return { ...(await configure(env, zombie, { files, config, ...origin })), warnings };
 }
 
 /** Replaces an agent's files. It keeps its id, history, spend and state, and may change its name. */
@@ -86,11 +109,12 @@ export async function reinstallZombie(
   env: Env,
   zombie: ZombieRecord,
   files: BundleFiles,
+  origin: Origin,
 ): Promise<Installed> {
   const { config, warnings } = await parseForWorkspace(env, zombie.workspaceId, files, zombie.name);
   if (config.name !== zombie.name) {
     if (await findZombie(env, zombie.workspaceId, config.name)) throw nameTaken(config.name);
     await database(env).update(zombies).set({ name: config.name }).where(eq(zombies.id, zombie.id));
   }
-  return { profile: await configure(env, zombie, files, config), warnings };
+  return { ...(await configure(env, zombie, { files, config, ...origin })), warnings };
 }

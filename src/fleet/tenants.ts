@@ -4,7 +4,7 @@ import { walletOf } from "../billing/stub.ts";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
-import { createWorkspace, listWorkspaces } from "./workspaces.ts";
+import { createWorkspace, listWorkspaces, type Workspace } from "./workspaces.ts";
 
 export type Tenant = typeof tenants.$inferSelect;
 
@@ -15,7 +15,14 @@ export async function openTenant(
 ): Promise<{ workspaceId: string }> {
   await database(env).insert(tenants).values({ id, name, createdAt: Date.now() }).onConflictDoNothing();
   await walletOf(env, id).open(postpaid ? "postpaid" : "prepaid");
-  const workspace = (await listWorkspaces(env, id))[0] ?? (await createWorkspace(env, id, "default"));
+  const first = async (): Promise<Workspace | undefined> => (await listWorkspaces(env, id))[0];
+  // Of two calls at once, the loser takes the winner's workspace.
+  const orTheWinners = async (error: unknown): Promise<Workspace> => {
+    const workspace = await first();
+    if (!workspace) throw error;
+    return workspace;
+  };
+  const workspace = (await first()) ?? (await createWorkspace(env, id, "default").catch(orTheWinners));
   return { workspaceId: workspace.id };
 }
 

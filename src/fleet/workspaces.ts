@@ -1,9 +1,13 @@
 import { and, asc, eq, isNull, or, sql } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import { workspaces } from "../accounts/tables.ts";
+import type { Notify } from "../bundle/config.ts";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
+import { type CredentialRecord, listCredentials } from "../vault/credentials.ts";
+import { usesOfCredential } from "../zombie/settings.ts";
+import { markWorkspace } from "./changes.ts";
 
 const MOST_PER_TENANT = 1000;
 
@@ -41,4 +45,18 @@ export async function createWorkspace(env: Env, tenantId: string, label?: string
     .returning();
   if (!created) throw new Problem("UZ-WORKSPACE-002", `There is already a workspace named "${name}".`);
   return created;
+}
+
+/** Sets where a workspace's notices go, once it has the credential for that, and marks its agents to be told. */
+export async function setNotify(env: Env, { id }: Workspace, notify: Notify | null): Promise<void> {
+  const canSend = ({ name, fields }: CredentialRecord): boolean =>
+    notify && "webhook" in notify
+      ? name === notify.webhook && fields.includes("url")
+      : usesOfCredential(name).includes("service:slack");
+  if (notify && !(await listCredentials(env, id)).some(canSend)) {
+    const needed = "webhook" in notify ? `"${notify.webhook}" with a url` : '"slack" with a bot_token';
+    throw new Problem("UZ-ZMB-003", `Notices need a credential ${needed}.`);
+  }
+  const db = database(env);
+  await db.batch([db.update(workspaces).set({ notify }).where(eq(workspaces.id, id)), markWorkspace(db, id)]);
 }

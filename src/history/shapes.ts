@@ -23,12 +23,20 @@ const eventStatusSchema = z.enum([
 ]);
 export type EventStatus = z.infer<typeof eventStatusSchema>;
 
+/** Where a checked quote was found: in a step of that event, or with a null `step` in its payload. */
+const evidenceSchema = z.object({ quote: z.string(), event_id: z.string(), step: z.int().nullable() });
+export type Evidence = z.infer<typeof evidenceSchema>;
+
 const toolStepSchema = z.object({
   /** Its place among the run's model calls and tool calls. */
   step: z.int(),
   name: z.string(),
   arguments: z.unknown(),
-  status: z.enum(["ok", "error", "denied", "unknown", "pending"]),
+  /** `simulated` is a write that a dry run showed and did not make. */
+  status: z.enum(["ok", "error", "denied", "unknown", "pending", "simulated"]),
+  /** A person approved it; in a dry run, would have been asked to. */
+  gated: z.boolean().optional(),
+  evidence: z.array(evidenceSchema).optional(),
   result: z.string().optional(),
   error: failureSchema.optional(),
   started_at: z.int(),
@@ -58,6 +66,10 @@ export const eventSchema = z.object({
   event_type: z.enum(["chat", "webhook", "cron", "chain", "continuation"]),
   /** The sender's name for it, such as `workflow_run.completed`. */
   event_name: z.string().optional(),
+  /** The version of the agent that ran it, or that it arrived under. Null for files that were only tried. */
+  version: z.int().nullable(),
+  /** Set on a replay. `of` is absent when the recording was brought from elsewhere. */
+  replay: z.object({ of: z.string().optional(), dry_run: z.boolean() }).optional(),
   status: eventStatusSchema,
   request_json: z.string(),
   response_text: z.string().nullable(),

@@ -9,6 +9,7 @@ import {
 import type { McpServer } from "../bundle/config.ts";
 import { isProblem, Problem } from "../errors/problem.ts";
 import { bearerAuth } from "../firewall/auth.ts";
+import { NotSent } from "../firewall/firewall.ts";
 import type { Firewall } from "../firewall/types.ts";
 import { clip } from "../text/clip.ts";
 
@@ -46,6 +47,7 @@ export async function withSession<Result>(
     await client.connect(transport, options);
     return await use(client, options);
   } catch (error) {
+    if (NotSent.caused(error)) throw error;
     throw problemBehind(broken.signal.reason) ?? problemBehind(error) ?? explain(error, server);
   } finally {
     // A server ends idle sessions by itself, so a failed goodbye must not cost the result.

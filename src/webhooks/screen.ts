@@ -3,7 +3,7 @@ import { isProblem, Problem } from "../errors/problem.ts";
 import { clip } from "../text/clip.ts";
 import { type Arrival, authenticate, explainRefusal, type Rejection } from "./authenticate.ts";
 import { readBody } from "./body.ts";
-import { enveloped, openEnvelope } from "./envelope.ts";
+import { ENVELOPE_TYPE, enveloped, openEnvelope } from "./envelope.ts";
 import { textAt } from "./fields.ts";
 import { headersToKeep } from "./headers.ts";
 import { judge, type Verdict } from "./judge.ts";
@@ -79,10 +79,16 @@ async function identify(
     // The agent's own marker ends a GitHub body, whatever others the text above it holds.
     marks: marks.slice(-MAX_MARKS).map((mark) => clip(mark, LONGEST_MARK)),
     text,
-    compact: () => sender.compact?.(delivery, arrival.now) ?? delivery.payload,
+    compact: () => compactOf({ source, headers, payload: delivery.payload }, arrival.now),
     headers,
     verdict: await judge({ source, triggers, headers, payload: delivery.payload }),
   };
+}
+
+/** What the model gets of a payload. */
+export function compactOf(delivery: Delivery & { source: string }, receivedAt: number): unknown {
+  const sender = delivery.headers[ENVELOPE_TYPE] ? enveloped : senderFor(delivery);
+  return sender.compact?.(delivery, receivedAt) ?? delivery.payload;
 }
 
 function requireHeaders(sender: Sender, { headers }: Delivery): void {

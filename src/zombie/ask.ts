@@ -1,11 +1,8 @@
-import { hostsOfService } from "../agent/permissions.ts";
-import { createFirewall } from "../firewall/firewall.ts";
 import type { Approval } from "../history/shapes.ts";
 import { clip } from "../text/clip.ts";
-import { postMessage } from "../tools/skills/slack/post.ts";
+import { announceInSlack } from "./announce.ts";
 import type { Zombie } from "./zombie.ts";
 
-const TIMEOUT_MS = 20_000;
 /** Slack takes 3,000 characters in a block. */
 const SHOWN_CHARS = 2800;
 
@@ -36,21 +33,14 @@ function blocksOf({ gate_id, zombie_name, proposed_action, evidence }: Approval)
 }
 
 /** Posts an approval's buttons to the channel under `gates.slack`, unless it has been decided meanwhile. */
-export async function askInSlack(zombie: Zombie, gateId: string): Promise<void> {
+export async function askInSlack(zombie: Zombie, gateId: string, isRetry: boolean): Promise<void> {
   const approval = zombie.approvals.find(gateId);
   const { slack } = zombie.profile.config.gates;
   if (approval?.status !== "pending" || !slack) return;
-  const keyring = await zombie.keyring();
-  const credentials = keyring.forTools();
-  const firewall = createFirewall({
-    allowedHosts: hostsOfService("slack", credentials),
-    credentials,
-    redactor: keyring.redactor,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  await postMessage(firewall, {
+  const message = {
     channel: slack.channel,
     text: `${approval.zombie_name} asks for approval`,
     blocks: blocksOf(approval),
-  });
+  };
+  await announceInSlack(zombie, { id: gateId, createdAt: approval.requested_at, isRetry }, message);
 }

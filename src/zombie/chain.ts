@@ -2,6 +2,7 @@ import { type Failure, failureOf, Problem } from "../errors/problem.ts";
 import { clip } from "../text/clip.ts";
 import { valueExcerpt } from "../text/excerpt.ts";
 import { type InboxEvent, Stage } from "./event.ts";
+import { raiseNotice } from "./notices.ts";
 import type { Errand } from "./store/errands.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -64,6 +65,10 @@ export function closeHandOff(zombie: Zombie, errandId: string, refusal: Failure 
     message: `The result of ${errand.eventId} was not handed to "${errand.target}". ${refusal.message}`,
   };
   const envelope = { type: "chain", actor: `chain:${errand.lineage.at(-1)}` } as const;
-  zombie.inbox.add({ envelope, request: errand.request }, { outcome: { status: "refused", error } });
+  const { id } = zombie.inbox.add(
+    { envelope, request: errand.request },
+    { outcome: { status: "refused", error } },
+  );
+  raiseNotice(zombie, id, error);
   zombie.flushSoon();
 }

@@ -1,17 +1,18 @@
 import { clip } from "../text/clip.ts";
 import type { Exchange, InboxEvent } from "./event.ts";
+import { kindOf } from "./incident.ts";
 import type { Zombie } from "./zombie.ts";
 
 const MOST_EXCHANGES = 6;
 const REMEMBERED_MS = 12 * 3_600_000;
 const EXCHANGE_CHARS = 3000;
 
-export function isSteer({ envelope }: InboxEvent): boolean {
-  return /^(continuation:)?steer:/.test(envelope.actor);
+export function isSteer(event: InboxEvent): boolean {
+  return kindOf(event) === "chat";
 }
 
 export function messageOf({ request }: InboxEvent): string {
-  return JSON.parse(request).message;
+  return String(JSON.parse(request)?.message ?? "");
 }
 
 /** The latest steers and their replies, which the next steer may refer to. */

@@ -1,4 +1,4 @@
-import type { Failure } from "../errors/problem.ts";
+import { type Failure, failureOf, Problem } from "../errors/problem.ts";
 import type { Frame } from "../history/shapes.ts";
 import { logError } from "../platform/log.ts";
 import { WATCHDOG_MS } from "./alarm.ts";
@@ -6,6 +6,7 @@ import { isSteer } from "./conversation.ts";
 import { runErrands } from "./errands.ts";
 import { type InboxEvent, Stage } from "./event.ts";
 import { completion } from "./finish.ts";
+import { raiseNotice } from "./notices.ts";
 import { runEvent } from "./run/run.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -62,6 +63,18 @@ export class Dispatcher {
     this.#zombie.inBackground("dispatch_failed", async () => {
       if (!(await this.#admitDirectly())) this.queue();
     });
+  }
+
+  /** The Queue has given up on a pointer. The operator is told, and the agent goes on without it. */
+  stranded(): void {
+    const waiting = this.isBusy ? undefined : this.#zombie.inbox.next(this.#lastRunnableStage);
+    if (waiting)
+      raiseNotice(
+        this.#zombie,
+        waiting.id,
+        failureOf(new Problem("UZ-RUN-007", "The Queue dead-lettered this event's dispatch.")),
+      );
+    this.hurry();
   }
 
   /** Returns at once: the caller must not wait for a model. */
@@ -122,7 +135,7 @@ export class Dispatcher {
       runErrands(zombie);
       const frame = completion(event);
       // A person who is told that their message is done will look at its cost next, so that must be in first.
-      if (frame && isSteer(event)) held = frame;
+      if (frame && (isSteer(event) || event.envelope.replay)) held = frame;
       else if (frame) zombie.stream.emit(frame);
       if (Date.now() - flushedAt > FLUSH_EVERY_MS) {
         flushedAt = Date.now();

@@ -1,17 +1,23 @@
+import { logError } from "../platform/log.ts";
 import { askInSlack } from "./ask.ts";
+import { sendNotice } from "./send-notice.ts";
 import type { DueErrand } from "./store/errands.ts";
 import type { Zombie } from "./zombie.ts";
 
 const AT_ONCE = 20;
+/** About three days. `status` goes on showing why a notice could not be sent. */
+const MOST_ATTEMPTS = 80;
 
-async function attempt(zombie: Zombie, { id, errand }: DueErrand): Promise<void> {
+async function attempt(zombie: Zombie, { id, attempts, errand }: DueErrand): Promise<void> {
   if (errand.kind === "chain") {
     // It is done only when the consumer says so.
     const { id: zombieId, workspaceId } = zombie.profile;
     await zombie.env.RUNS.send({ kind: "chain", zombieId, workspaceId, errandId: id });
     return;
   }
-  await askInSlack(zombie, errand.gateId);
+  if (attempts >= MOST_ATTEMPTS) logError("errand_given_up", id, { zombie_id: zombie.profile.id });
+  else if (errand.kind === "notice") await sendNotice(zombie, errand, attempts > 0);
+  else await askInSlack(zombie, errand.gateId, attempts > 0);
   zombie.errands.done(id);
 }
 

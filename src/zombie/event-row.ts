@@ -5,7 +5,7 @@ import { clip } from "../text/clip.ts";
 import { jsonExcerpt, valueExcerpt } from "../text/excerpt.ts";
 import { type InboxEvent, Stage } from "./event.ts";
 import type { Identity } from "./profile.ts";
-import type { Entry } from "./store/journal.ts";
+import { type Entry, stepsOf } from "./store/journal.ts";
 
 /** How much of each text a row holds, in characters. `steps` is shared by all of a run's steps. */
 export interface Detail {
@@ -41,14 +41,16 @@ const FAILURE_LABELS: Partial<Record<Failure["code"], string>> = {
   "UZ-INTERNAL-002": "runner_crash",
 };
 
-function stepsOf(entries: Entry[], detail: Detail): Pick<EventRow, "trail" | "model_calls"> {
+function stepViews(
+  entries: ReturnType<typeof stepsOf>,
+  detail: Detail,
+): Pick<EventRow, "trail" | "model_calls"> {
   const room = Math.max(40, Math.min(detail.step, Math.floor(detail.steps / entries.length / 2)));
   const shorten = (failure?: Failure): Failure | undefined =>
     failure && { code: failure.code, message: clip(failure.message, room), hint: clip(failure.hint, room) };
   const trail: ToolStep[] = [];
   const model_calls: ModelStep[] = [];
   for (const entry of entries) {
-    if (entry.kind !== "tool" && entry.kind !== "model") continue;
     const common = {
       step: trail.length + model_calls.length + 1,
       error: shorten(entry.failure),
@@ -61,6 +63,8 @@ function stepsOf(entries: Entry[], detail: Detail): Pick<EventRow, "trail" | "mo
         name: clip(entry.name, 130),
         arguments: valueExcerpt(entry.args, room),
         status: entry.status,
+        gated: entry.gated,
+        evidence: entry.evidence?.slice(0, room / 40),
         result,
         ...common,
       });
@@ -91,6 +95,8 @@ export function eventRow(agent: Identity, event: InboxEvent, entries: Entry[], d
     actor: envelope.actor,
     event_type: envelope.type,
     event_name: envelope.name,
+    version: envelope.replay?.draft ? null : ((run ?? event.progress ?? envelope).version ?? null),
+    replay: envelope.replay && { of: envelope.replay.of, dry_run: envelope.replay.isDry },
     status: outcome?.status ?? (event.stage === Stage.parked ? "awaiting_approval" : "received"),
     request_json: jsonExcerpt(event.request, detail.request),
     response_text: outcome?.text === undefined ? null : clip(outcome.text, detail.reply),
@@ -105,7 +111,7 @@ export function eventRow(agent: Identity, event: InboxEvent, entries: Entry[], d
     count: outcome?.count,
     checkpoint_id: outcome?.continuedBy ?? null,
     resumes_event_id: envelope.carry?.previousId ?? null,
-    ...stepsOf(entries, detail),
+    ...stepViews(stepsOf(entries), detail),
     created_at: event.createdAt,
     updated_at: outcome?.at ?? event.createdAt,
   };

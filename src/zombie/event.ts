@@ -1,10 +1,12 @@
 import type { Period, Posture } from "../billing/cost.ts";
 import type { Nanos } from "../billing/money.ts";
+import type { AgentConfig } from "../bundle/config.ts";
 import type { Failure } from "../errors/problem.ts";
 import type { EventRow, EventStatus } from "../history/shapes.ts";
 
 /** Where an event is. The lowest of the first four runs next. */
 export const Stage = {
+  /** In flight; or a dry run, which may start whatever the agent's state. */
   running: 0,
   /** A parked run whose approvals are decided, or a continuation. */
   resumable: 1,
@@ -20,7 +22,7 @@ export const Stage = {
 export type Stage = (typeof Stage)[keyof typeof Stage];
 
 /** What a continuation inherits, so that a long incident is limited as one run. */
-export interface Carry {
+interface Carry {
   /** The event that began the incident, and the one before this. */
   rootId: string;
   previousId: string;
@@ -41,6 +43,16 @@ export interface Envelope {
   /** The agents that a chain has passed through. */
   lineage?: string[];
   carry?: Carry;
+  /** The agent's version when the event arrived. */
+  version?: number;
+  replay?: {
+    of?: string;
+    isDry: boolean;
+    /** Files that are tried in place of the installed ones. */
+    draft?: AgentConfig;
+    /** The event whose stored results the recorded ones refer to. */
+    resultsOf?: string;
+  };
 }
 
 export interface Exchange {
@@ -54,6 +66,7 @@ export interface Progress {
   sealedProvider: string;
   posture: Posture;
   model: string;
+  version: number;
   conversation: Exchange[];
   /** Restarts in a row that found the journal at the same length. */
   stalls: { count: number; steps: number };
@@ -68,7 +81,7 @@ export interface Outcome {
   nextStep?: string;
   count?: number;
   continuedBy?: string;
-  run?: { posture: Posture; model: string; periods: Period[] };
+  run?: { posture: Posture; model: string; version: number; periods: Period[] };
 }
 
 export interface InboxEvent {
@@ -78,6 +91,8 @@ export interface InboxEvent {
   /** Null once it is finished and copied to D1. */
   stage: Stage | null;
   size: number;
+  /** It only counts deliveries, and has no payload. */
+  isTally?: boolean;
   envelope: Envelope;
   /** JSON text. */
   request: string;

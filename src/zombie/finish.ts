@@ -6,6 +6,8 @@ import { closeApprovals } from "./approving.ts";
 import { handOn } from "./chain.ts";
 import { rememberExchange } from "./conversation.ts";
 import type { InboxEvent, Outcome } from "./event.ts";
+import { rootIdOf } from "./incident.ts";
+import { noticeOutcome } from "./notices.ts";
 import { Journal } from "./store/journal.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -27,6 +29,7 @@ export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, peri
   const run = progress && {
     posture: progress.posture,
     model: progress.model,
+    version: progress.version,
     periods: periods ?? new Journal(sql, event.seq).periods,
   };
   inbox.finish(event, { ...outcome, run });
@@ -34,15 +37,20 @@ export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, peri
   zombie.alarm.wakeBy();
   if (outcome.status === "ignored" || outcome.status === "refused") return;
 
-  const { processed, ledger, unsettled } = books.value;
+  const { processed, last, ledger, unsettled } = books.value;
+  // A dry run is paid for, and leaves no other trace.
+  const isDry = envelope.replay?.isDry;
   books.set({
-    processed: processed + 1,
-    last: { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
+    ...books.value,
+    processed: isDry ? processed : processed + 1,
+    last: isDry ? last : { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
     ledger: run ? addSpend(ledger, costOfCharge(run).total, now) : ledger,
     unsettled: run?.periods.length ? [...unsettled, { eventId: event.id, ...run }] : unsettled,
   });
+  if (isDry) return;
+  noticeOutcome(zombie, event, outcome);
   if (outcome.continuedBy) return;
-  memory.endConversation(envelope.carry?.rootId ?? event.id);
+  memory.endConversation(rootIdOf(event));
   if (outcome.status !== "processed") return;
   rememberExchange(zombie, event, outcome.text ?? "");
   handOn(zombie, event, outcome.text ?? "");

@@ -9,7 +9,7 @@ import type { Env } from "../platform/env.ts";
 import { type Fields, openCredential } from "../vault/credentials.ts";
 import { seal, unseal } from "../vault/seal.ts";
 import type { StoredProfile } from "./profile.ts";
-import { type Settings, toolCredentials } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const RUN_PROVIDER = "provider of a run";
 
@@ -74,15 +74,21 @@ export class Keyring {
     return typeof secret === "string" && secret !== "" ? secret : undefined;
   }
 
-  /** The credentials that tools may use, without webhook secrets and model keys. Throws when one is missing. */
+  /** A credential without its webhook secret; of one that holds a model key, nothing. Throws when it is missing. */
+  bound(name: string): BoundCredential {
+    const fields = this.#fields.get(name);
+    if (!fields) throw missingCredential(name);
+    if (isProviderCredential(fields)) return { name, hosts: [], fields: {} };
+    const hosts =
+      this.#profile.settings.credentials.find((credential) => credential.name === name)?.hosts ?? [];
+    return { name, hosts, fields: toolFields(fields) };
+  }
+
   forTools(): BoundCredential[] {
     const { config, settings } = this.#profile;
-    return [...new Set([...toolCredentials(config), ...settings.grantedCredentials])].flatMap((name) => {
-      const fields = this.#fields.get(name);
-      if (!fields) throw missingCredential(name);
-      const hosts = settings.credentials.find((credential) => credential.name === name)?.hosts ?? [];
-      return isProviderCredential(fields) ? [] : [{ name, hosts, fields: toolFields(fields) }];
-    });
+    return [...new Set([...config.credentials, ...settings.grantedCredentials])].map((name) =>
+      this.bound(name),
+    );
   }
 
   /** The provider for a new run, also sealed so that the run can keep it. */

@@ -107,9 +107,9 @@ export class Outbox {
     const summary = {
       status: profile.status,
       updatedAt: profile.updatedAt,
-      outline: outlineOf(profile.config),
+      outline: outlineOf(profile.config, profile.version, profile.settings.notify),
       activity: { ...done, backlog: inbox.waiting.count },
-      uses: usesOf(profile.config, grants.further),
+      uses: usesOf(profile.config, grants.further, profile.settings.notify),
     };
     return { ...summary, key: JSON.stringify(summary) };
   }

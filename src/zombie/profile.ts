@@ -11,6 +11,7 @@ export interface Identity {
 /** What an agent is. */
 export interface Profile extends Identity {
   status: ZombieStatus;
+  version: number;
   files: BundleFiles;
   config: AgentConfig;
   updatedAt: number;

@@ -1,7 +1,9 @@
+import { failureOf } from "../errors/problem.ts";
 import type { Schedules } from "../schedules/store.ts";
 import type { SchedulesPort } from "../tools/schedules.ts";
 import { type InboxEvent, Stage } from "./event.ts";
 import { failed } from "./finish.ts";
+import { raiseNotice } from "./notices.ts";
 import type { Zombie } from "./zombie.ts";
 
 type Due = ReturnType<Schedules["takeDue"]>[number];
@@ -21,6 +23,7 @@ function enqueue(zombie: Zombie, { id, schedule, message, slot, missed }: Due): 
     arrival,
     full ? { outcome: { ...failed(full), status: "refused" } } : { stage: Stage.queued },
   );
+  if (full) raiseNotice(zombie, event.id, failureOf(full));
   zombie.dispatcher.queue();
   return event;
 }

@@ -4,7 +4,7 @@ import { SCHEDULE_TABLES } from "../schedules/store.ts";
 
 /**
  * An agent's SQLite, one entry per format. Besides these tables it keeps a few values under the keys
- * `profile`, `books`, `grants`, `conversation` and `pruned`.
+ * `profile`, `books`, `grants`, `conversation`, `noticed` and `pruned`.
  */
 export const FORMATS = [
   `CREATE TABLE events (
@@ -51,6 +51,8 @@ export const FORMATS = [
 
    CREATE TABLE actions (step TEXT PRIMARY KEY, name TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
    CREATE INDEX actions_by_name ON actions (name, at);
+
+   CREATE TABLE versions (number INTEGER PRIMARY KEY, note TEXT NOT NULL, skill_file TEXT NOT NULL, trigger_file TEXT NOT NULL);
 
    CREATE TABLE marks (mark TEXT NOT NULL UNIQUE);
 

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { tenants, workspaces } from "../accounts/tables.ts";
-import type { AgentConfig } from "../bundle/config.ts";
+import type { AgentConfig, Notify } from "../bundle/config.ts";
 import type { ProviderChoice } from "../fleet/provider.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
@@ -21,25 +21,40 @@ export interface Settings {
   grantedCredentials: string[];
   /** The agent's own provider, else its tenant's. `credential` is absent when it has been deleted. */
   provider?: { name: string; credential?: SealedCredential; model?: string };
+  /** The agent's own destination for notices, else its workspace's. */
+  notify?: Notify;
+  /** What the platform posts notices and approval requests with. Tools get it only if TRIGGER.md lists it. */
+  slackCredential?: string;
   workspaceDeleted: boolean;
 }
 
-/** The credentials that an agent's tools may use. */
-export function toolCredentials({ credentials, mcp }: AgentConfig): string[] {
-  return [...new Set([...credentials, ...mcp.flatMap(({ credential }) => credential ?? [])])];
-}
-
-function namedCredentials(config: AgentConfig): string[] {
+function namedCredentials(config: AgentConfig, notify: Notify | undefined): string[] {
   const webhookSecrets = config.triggers.flatMap((trigger) =>
     trigger.type === "webhook" ? [trigger.credential] : [],
   );
-  return [...toolCredentials(config), ...webhookSecrets];
+  return [
+    ...config.credentials,
+    ...webhookSecrets,
+    ...(notify && "webhook" in notify ? [notify.webhook] : []),
+  ];
 }
 
-/** What an agent must be told of: credentials by name, and `service:<name>` for any of a granted service. */
-export function usesOf(config: AgentConfig, granted: string[]): string[] {
-  const names = [...namedCredentials(config), ...(config.provider ? [config.provider] : [])];
-  return [...new Set(names), ...granted.map((service) => `service:${service}`)];
+function speaksInSlack(config: AgentConfig, notify: Notify | undefined): boolean {
+  return config.gates.slack !== undefined || (notify !== undefined && "slack" in notify);
+}
+
+/** What an agent must be told of: credentials by name, and `service:<name>` for any credential of a service. */
+export function usesOf(config: AgentConfig, granted: string[], notify: Notify | undefined): string[] {
+  const services = [...granted, ...(speaksInSlack(config, notify) ? ["slack"] : [])].map(
+    (service) => `service:${service}`,
+  );
+  return [
+    ...new Set([
+      ...namedCredentials(config, notify),
+      ...(config.provider ? [config.provider] : []),
+      ...services,
+    ]),
+  ];
 }
 
 /** The entries of `usesOf` that a change to this credential concerns. */
@@ -47,7 +62,7 @@ export function usesOfCredential(name: string): string[] {
   return [name, `service:${serviceOfCredential(name)?.name ?? name}`];
 }
 
-/** A grant brings one credential: the one named exactly after the service, else the first named for it. */
+/** The credential named exactly after a service, else the first that is named for it. */
 function credentialOfService(records: CredentialRecord[], service: string): CredentialRecord | undefined {
   const candidates = records.filter(
     ({ name, isProvider }) => !isProvider && usesOfCredential(name).includes(`service:${service}`),
@@ -78,7 +93,7 @@ export async function loadSettings(
 ): Promise<Settings> {
   const [home, records] = await Promise.all([
     database(env)
-      .select({ tenant: tenants, deletedAt: workspaces.deletedAt })
+      .select({ tenant: tenants, deletedAt: workspaces.deletedAt, notify: workspaces.notify })
       .from(tenants)
       .innerJoin(workspaces, and(eq(tenants.id, tenantId), eq(workspaces.id, workspaceId)))
       .get(),
@@ -88,10 +103,15 @@ export async function loadSettings(
     return { credentials: [], grantedCredentials: [], workspaceDeleted: true };
 
   const grantedCredentials = granted.flatMap((service) => credentialOfService(records, service)?.name ?? []);
-  const wanted = new Set([...namedCredentials(config), ...grantedCredentials]);
+  const notify = config.notify ?? home.notify ?? undefined;
+  const listed = records.filter(({ name }) => config.credentials.includes(name));
+  const slackCredential = speaksInSlack(config, notify)
+    ? (credentialOfService(listed, "slack") ?? credentialOfService(records, "slack"))?.name
+    : undefined;
+  const wanted = new Set([...namedCredentials(config, notify), ...grantedCredentials, slackCredential]);
   const [credentials, provider] = await Promise.all([
     Promise.all(records.filter(({ name }) => wanted.has(name)).map((record) => readSealed(env, record))),
     config.provider ? loadProvider(env, workspaceId, config.provider) : loadTenantProvider(env, home.tenant),
   ]);
-  return { credentials, grantedCredentials, provider, workspaceDeleted: false };
+  return { credentials, grantedCredentials, provider, notify, slackCredential, workspaceDeleted: false };
 }

@@ -3,7 +3,6 @@ import { Problem } from "../errors/problem.ts";
 import type { Approval } from "../history/shapes.ts";
 import { screenDelivery } from "../webhooks/screen.ts";
 import { decide } from "./approving.ts";
-import { toolCredentials, usesOfCredential } from "./settings.ts";
 import type { Zombie } from "./zombie.ts";
 
 const buttonPress = z.object({
@@ -17,10 +16,9 @@ export async function decideFromSlack(
   headers: Record<string, string>,
   body: Uint8Array,
 ): Promise<Approval> {
-  const { config } = zombie.profile;
+  const { config, settings } = zombie.profile;
   const keyring = await zombie.keyring();
-  const credential =
-    toolCredentials(config).find((name) => usesOfCredential(name).includes("service:slack")) ?? "slack";
+  const credential = settings.slackCredential ?? "slack";
   const screening = await screenDelivery({
     source: "slack",
     triggers: [{ type: "webhook", source: "slack", credential, lines: { trigger: config.lines.gates ?? 1 } }],

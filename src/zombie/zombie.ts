@@ -26,6 +26,7 @@ import { Grants } from "./store/grants.ts";
 import { Inbox } from "./store/inbox.ts";
 import { Journal } from "./store/journal.ts";
 import { Marks } from "./store/marks.ts";
+import { Versions } from "./store/versions.ts";
 import { Stream } from "./stream.ts";
 import { type Activity, NO_ACTIVITY } from "./summary.ts";
 import { nextDue } from "./wake.ts";
@@ -40,6 +41,7 @@ export class Zombie {
   readonly kv: SyncKvStorage;
 
   readonly inbox: Inbox;
+  readonly versions: Versions;
   readonly books: Cell<Books>;
   readonly approvals: Approvals;
   readonly actions: Actions;
@@ -76,7 +78,8 @@ export class Zombie {
     this.kv = kv;
     this.#state = state;
     this.#profile = profile;
-    this.inbox = new Inbox(sql);
+    this.inbox = new Inbox(sql, () => this.#profile.version);
+    this.versions = new Versions(sql);
     this.books = new Cell<Books>(kv, "books", { ...NO_ACTIVITY, unsettled: [] });
     this.approvals = new Approvals(sql);
     this.actions = new Actions(sql);
@@ -96,7 +99,7 @@ export class Zombie {
   }
 
   /** New settings alone do not count as a change to the agent. */
-  update(change: Partial<Pick<StoredProfile, "status" | "files" | "config" | "settings">>): void {
+  update(change: Partial<Pick<StoredProfile, "status" | "version" | "files" | "config" | "settings">>): void {
     const { updatedAt } = this.#profile;
     const isEdit = change.status !== undefined || change.files !== undefined;
     this.#profile = {

@@ -1,3 +1,4 @@
+import { actorOf } from "../../accounts/principal.ts";
 import { requireZombie } from "../../fleet/zombies.ts";
 import { listApprovals, requireApproval } from "../../history/approvals.ts";
 import { database } from "../../platform/database.ts";
@@ -13,7 +14,7 @@ async function decide(
   status: "approved" | "denied",
 ): Promise<ResponseOf<typeof contract.approve>> {
   const { zombie_id, gate_id } = await requireApproval(database(env), workspace.id, params.gate_id);
-  const by = `${principal.kind === "person" ? "user" : "key"}:${principal.id}`;
+  const by = actorOf(principal);
   return resolutionOf(await zombieOf(env, zombie_id).decide(gate_id, { status, by, reason: body.reason }));
 }
 

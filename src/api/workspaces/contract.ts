@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { operation } from "../operation.ts";
+import { notifySchema } from "../zombies/shapes.ts";
 
 const cap = z.number().positive().max(1_000_000).nullable();
 
 const workspace = z.object({ id: z.string(), name: z.string(), created_at: z.int() });
 
 const workspaceDetail = workspace.extend({
+  notify: notifySchema.nullable(),
   caps: z.object({
     daily_dollars: cap,
     daily_used_dollars: z.number(),
@@ -50,9 +52,13 @@ export const showWorkspace = operation({
 
 export const updateWorkspace = operation({
   route: "PATCH /v1/workspaces/{workspace_id}",
-  summary: "Set a workspace's caps; null removes one",
+  summary: "Set a workspace's caps, or where its agents' notices go; null removes a setting",
   access: "admin",
-  body: z.object({ daily_dollars: cap.optional(), monthly_dollars: cap.optional() }),
+  body: z.object({
+    daily_dollars: cap.optional(),
+    monthly_dollars: cap.optional(),
+    notify: notifySchema.nullish(),
+  }),
   response: workspaceDetail,
 });
 

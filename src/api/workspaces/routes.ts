@@ -2,8 +2,9 @@ import type { Caps } from "../../billing/ledger.ts";
 import { toNanos } from "../../billing/money.ts";
 import { walletOf } from "../../billing/stub.ts";
 import { Problem } from "../../errors/problem.ts";
+import { tellAllAgents } from "../../fleet/changes.ts";
 import { deleteWorkspace } from "../../fleet/removal.ts";
-import { createWorkspace, listWorkspaces, type Workspace } from "../../fleet/workspaces.ts";
+import { createWorkspace, listWorkspaces, setNotify, type Workspace } from "../../fleet/workspaces.ts";
 import type { Env } from "../../platform/env.ts";
 import { capsView } from "../billing/views.ts";
 import type { ResponseOf } from "../operation.ts";
@@ -12,10 +13,10 @@ import * as contract from "./contract.ts";
 
 async function detail(
   env: Env,
-  { id, name, tenantId, createdAt }: Workspace,
+  { id, name, tenantId, createdAt, notify }: Workspace,
 ): Promise<ResponseOf<typeof contract.showWorkspace>> {
   const { caps, spent } = await walletOf(env, tenantId).workspace(id);
-  return { id, name, created_at: createdAt, caps: capsView(caps, spent) };
+  return { id, name, created_at: createdAt, notify, caps: capsView(caps, spent) };
 }
 
 function capChange(cap: keyof Caps, dollars: number | null | undefined): Caps {
@@ -40,9 +41,14 @@ export const workspaceRoutes = [
   route(contract.showWorkspace, ({ env, workspace }) => detail(env, workspace)),
 
   route(contract.updateWorkspace, async ({ env, workspace, body }) => {
+    const { notify = workspace.notify } = body;
+    if (body.notify !== undefined) {
+      await setNotify(env, workspace, notify);
+      await tellAllAgents(env, workspace.tenantId);
+    }
     const caps = { ...capChange("daily", body.daily_dollars), ...capChange("monthly", body.monthly_dollars) };
     await walletOf(env, workspace.tenantId).setCaps(workspace.id, caps);
-    return detail(env, workspace);
+    return detail(env, { ...workspace, notify });
   }),
 
   route(contract.deleteWorkspace, async ({ env, workspace }) => {

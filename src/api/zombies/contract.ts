@@ -2,26 +2,7 @@ import { z } from "zod";
 import { failureSchema, zombieStatusSchema } from "../../history/shapes.ts";
 import { operation } from "../operation.ts";
 import { cursorParam } from "../paging.ts";
-
-const warning = z.object({ file: z.string(), line: z.int(), message: z.string(), hint: z.string() });
-
-const webhook = z.object({
-  source: z.string(),
-  url: z.string(),
-  credential: z.string(),
-  has_secret: z.boolean(),
-  /** What to paste at the sender, and where. */
-  setup: z.string(),
-});
-
-const installed = z.object({
-  zombie_id: z.string(),
-  name: z.string(),
-  status: zombieStatusSchema,
-  webhook_urls: z.record(z.string(), z.string()),
-  webhooks: z.array(webhook),
-  warnings: z.array(warning),
-});
+import { installedSchema, notifySchema, webhookSchema } from "./shapes.ts";
 
 const zombieSummary = z.object({
   id: z.string(),
@@ -30,6 +11,11 @@ const zombieSummary = z.object({
   created_at: z.int(),
   updated_at: z.int(),
   triggers: z.array(z.unknown()),
+  version: z.int(),
+  /** Where its failures are reported: its own `notify`, else the workspace's. Null means nowhere. */
+  notify: notifySchema.nullable(),
+  /** Why its latest notice could not be sent. */
+  notice_failure: failureSchema.optional(),
   events_processed: z.int(),
   backlog: z.int(),
   last_event: z
@@ -60,7 +46,7 @@ export const installZombie = operation({
   access: "operator",
   body: z.object({ trigger_markdown: z.string(), source_markdown: z.string() }),
   status: 201,
-  response: installed,
+  response: installedSchema,
 });
 
 export const listZombies = operation({
@@ -80,7 +66,7 @@ export const showZombie = operation({
     description: z.string(),
     trigger_markdown: z.string(),
     source_markdown: z.string(),
-    webhooks: z.array(webhook),
+    webhooks: z.array(webhookSchema),
     schedules: z.array(schedule),
   }),
 });
@@ -95,7 +81,7 @@ export const updateZombie = operation({
     source_markdown: z.string().optional(),
     config_json: z.string().optional(),
   }),
-  response: installed.extend({ config_revision: z.int().nullable() }),
+  response: installedSchema.extend({ config_revision: z.int().nullable() }),
 });
 
 export const deleteZombie = operation({

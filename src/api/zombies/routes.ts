@@ -1,3 +1,4 @@
+import { actorOf } from "../../accounts/principal.ts";
 import { isProblem } from "../../errors/problem.ts";
 import { ERRORS } from "../../errors/registry.ts";
 import { installZombie } from "../../fleet/install.ts";
@@ -33,11 +34,16 @@ function httpStatusOf(answer: Answer): number {
 }
 
 export const zombieRoutes = [
-  route(contract.installZombie, async ({ env, http, workspace, body }) => {
-    const installed = await installZombie(env, workspace, {
-      trigger: body.trigger_markdown,
-      skill: body.source_markdown,
-    });
+  route(contract.installZombie, async ({ env, http, principal, workspace, body }) => {
+    const installed = await installZombie(
+      env,
+      workspace,
+      {
+        trigger: body.trigger_markdown,
+        skill: body.source_markdown,
+      },
+      { author: actorOf(principal) },
+    );
     return installedView(env, originOf(http), installed);
   }),
 

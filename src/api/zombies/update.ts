@@ -1,3 +1,4 @@
+import { actorOf } from "../../accounts/principal.ts";
 import { Problem } from "../../errors/problem.ts";
 import { type Installed, reinstallZombie } from "../../fleet/install.ts";
 import { checkMove } from "../../zombie/states.ts";
@@ -12,6 +13,7 @@ import { installedView } from "./views.ts";
 export async function update({
   env,
   http,
+  principal,
   zombie,
   body,
 }: Call<typeof updateZombie>): Promise<ResponseOf<typeof updateZombie>> {
@@ -28,10 +30,15 @@ export async function update({
     const { withConfigJson } = await import("../../bundle/config-json.ts");
     const trigger = trigger_markdown ?? profile?.files.trigger ?? "";
     const skill = source_markdown ?? profile?.files.skill ?? "";
-    result = await reinstallZombie(env, zombie, {
-      skill,
-      trigger: config_json === undefined ? trigger : withConfigJson(trigger, config_json),
-    });
+    result = await reinstallZombie(
+      env,
+      zombie,
+      {
+        skill,
+        trigger: config_json === undefined ? trigger : withConfigJson(trigger, config_json),
+      },
+      { author: actorOf(principal) },
+    );
   }
   if (!result)
     throw new Problem("UZ-ZMB-009", `The install of "${zombie.name}" did not complete.`, {

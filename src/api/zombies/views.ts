@@ -29,6 +29,9 @@ export function summaryView({
     created_at: createdAt,
     updated_at: updatedAt,
     triggers: outline.triggers,
+    version: outline.version,
+    notify: outline.notify ?? null,
+    notice_failure: activity.noticeFailure,
     events_processed: activity.processed,
     backlog: activity.backlog,
     last_event: activity.last,
@@ -65,13 +68,16 @@ export async function webhooksView(
 export async function installedView(
   env: Env,
   origin: string,
-  { profile, warnings }: Installed,
+  { profile, version, warnings }: Installed,
 ): Promise<InstalledView> {
   const webhooks = await webhooksView(env, origin, profile);
   return {
     zombie_id: profile.id,
     name: profile.config.name,
     status: profile.status,
+    version: profile.version,
+    changed: version !== undefined,
+    widened: version?.widened ?? [],
     webhook_urls: Object.fromEntries(webhooks.map(({ source, url }) => [source, url])),
     webhooks,
     warnings,

@@ -1,5 +1,5 @@
 import { type InboxEvent, Stage } from "../event.ts";
-import type { Arrival } from "../store/inbox.ts";
+import type { Arrival, Placement } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
 
 /** A group this large runs at once, and the next delivery begins another. */
@@ -17,6 +17,11 @@ export function partsOf({ inbox }: Zombie, seq: number): InboxEvent[] {
   return inbox.select("parent = ? ORDER BY seq", seq);
 }
 
+export function partOf({ id, seq }: InboxEvent): Placement {
+  const cause = `It joined event ${id}, which runs once for all of them.`;
+  return { parent: seq, outcome: { status: "coalesced", cause, nextStep: `See event ${id}.` } };
+}
+
 /** Adds a delivery to the run that is gathering under its key, or begins one. */
 export function gather(zombie: Zombie, arrival: Arrival, { key, quietMs, maxWaitMs }: Coalesce): InboxEvent {
   const { inbox, sql, alarm } = zombie;
@@ -27,11 +32,7 @@ export function gather(zombie: Zombie, arrival: Arrival, { key, quietMs, maxWait
   alarm.wakeBy(readyAt);
   if (!run) return inbox.add(arrival, { stage: Stage.gathering, group: { key: groupKey, readyAt } });
 
-  const cause = `It joined event ${run.id}, which runs once for all of them.`;
-  const part = inbox.add(arrival, {
-    parent: run.seq,
-    outcome: { status: "coalesced", cause, nextStep: `See event ${run.id}.` },
-  });
+  const part = inbox.add(arrival, partOf(run));
   const { count, size } = sql
     .exec<{ count: number; size: number }>(
       "SELECT count(*) AS count, total(size) AS size FROM events WHERE parent = ?",

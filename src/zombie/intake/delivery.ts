@@ -82,19 +82,22 @@ function reject(zombie: Zombie, source: string, problem: Problem): Answer {
   return { outcome: "rejected", failure, retryAfterSeconds: problem.retryAfterSeconds, eventId };
 }
 
-/** A secret that a sender echoes is removed before anything is stored. */
+/** A payload as it is stored, without any secret that its sender echoed. `compact` is what the model gets. */
+export function texts(json: string, compact: unknown, redactor: Redactor): Pick<Arrival, "request" | "body"> {
+  const body = redactor.text(json);
+  const request = jsonExcerpt(redactor.text(JSON.stringify(compact)), REQUEST_CHARS);
+  return { request, body: body === request ? undefined : body };
+}
+
 function arrivalOf(
   { source, eventName, headers, marks, text, compact, dedupeKey }: Verified,
   redactor: Redactor,
 ): Arrival {
-  const body = redactor.text(text);
-  const request = jsonExcerpt(redactor.text(JSON.stringify(compact())), REQUEST_CHARS);
   const envelope: Envelope = { type: "webhook", actor: `webhook:${source}`, name: eventName, headers, marks };
   return {
     envelope: JSON.parse(redactor.text(JSON.stringify(envelope))),
-    request,
-    body: body === request ? undefined : body,
     dedupeKey: dedupeKey && redactor.text(dedupeKey),
+    ...texts(text, compact(), redactor),
   };
 }
 
@@ -132,7 +135,7 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
     };
   }
   if (profile.status !== "active") {
-    const hint = `Run \`zombiectl resume ${name}\`, then redeliver it.`;
+    const hint = `Run \`zombiectl resume ${name}\`, then \`zombiectl replay ${name} <event> --live\` or have it redelivered.`;
     const error = failureOf(new Problem("UZ-WH-003", `The agent is ${profile.status}.`, { hint }));
     return { ...from, ...keep(zombie, arrival, { status: "refused", error }), outcome: "not_active" };
   }

@@ -8,6 +8,11 @@ import { skills } from "../../tools/skills/index.ts";
 import type { Skill, Tool } from "../../tools/tool.ts";
 import type { Zombie } from "../zombie.ts";
 
+interface Outlet {
+  signal: AbortSignal;
+  isDry: boolean;
+}
+
 /** What one run may reach, and with which secrets. */
 export class Access {
   readonly skills: Skill[];
@@ -18,18 +23,18 @@ export class Access {
   readonly #zombie: Zombie;
   readonly #config: AgentConfig;
   readonly #credentials: BoundCredential[];
-  readonly #signal: AbortSignal;
+  readonly #outlet: Outlet;
 
   constructor(
     zombie: Zombie,
     config: AgentConfig,
     secrets: { credentials: BoundCredential[]; redactor: Redactor },
-    signal: AbortSignal,
+    outlet: Outlet,
   ) {
     this.#zombie = zombie;
     this.#config = config;
     this.#credentials = secrets.credentials;
-    this.#signal = signal;
+    this.#outlet = outlet;
     this.redactor = secrets.redactor;
     ({
       skills: this.skills,
@@ -63,7 +68,7 @@ export class Access {
       allowedHosts: this.hosts,
       credentials: this.#credentials,
       redactor: this.redactor,
-      signal: this.#signal,
+      ...this.#outlet,
       allowLine: this.#config.lines["network.allow"],
       checkHost: (host, method) => {
         this.#checkGrant(host);

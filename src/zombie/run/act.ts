@@ -10,7 +10,7 @@ import { halt, type Run } from "./context.ts";
 import { admitCall, countCall } from "./guards.ts";
 import { toolContext } from "./tool-context.ts";
 
-const MOST_STEPS = 2000;
+const MOST_CALLS = 1000;
 const PROGRESS_EVERY_MS = 2000;
 const FAILURE_CHARS = 4000;
 const PRETTY_ABOVE_CHARS = 16_000;
@@ -67,21 +67,25 @@ async function recover(
   const found = run.controller.signal.aborted
     ? undefined
     : await tool?.reconcile?.(args, context).catch(() => undefined);
-  if (found !== undefined) return succeeded(run, context, found);
+  // Half of a long message is not a delivery.
+  const { incomplete } = Object(found);
+  if (found !== undefined && !incomplete) return succeeded(run, context, found);
   const hint = "Do not repeat it. Check at the service whether it took effect.";
   return {
     status: "unknown",
-    failure: shown(run, new Problem("UZ-RUN-006", `Outcome unknown: ${cause}`, { hint })),
+    failure: shown(run, new Problem("UZ-RUN-006", `Outcome unknown: ${incomplete ?? cause}`, { hint })),
   };
 }
 
 async function make(run: Run, tool: Tool, args: unknown, context: ToolContext): Promise<Ending> {
   try {
-    return await succeeded(run, context, await tool.run(args, context));
+    if (!run.rehearsal) return await succeeded(run, context, await tool.run(args, context));
+    const { result, isSimulated } = await run.rehearsal.make(tool, args, context);
+    return { ...(await succeeded(run, context, result)), status: isSimulated ? "simulated" : "ok" };
   } catch (error) {
     const surelyNotDone =
       isProblem(error) && error.code !== "UZ-TOOL-003" && error !== run.controller.signal.reason;
-    if (tool.effect(args) === "write" && !surelyNotDone) {
+    if (tool.effect(args) === "write" && !surelyNotDone && !run.rehearsal) {
       return recover(run, tool, args, context, isProblem(error) ? error.message : "the call broke off.");
     }
     countCall(run, tool.name, -1);
@@ -99,13 +103,15 @@ async function settle(
   const tool = "tool" in call ? call.tool : undefined;
   const context = toolContext(run, entry, delegate);
   if (run.journal.get(key, "tool")) {
-    const isSafeToRepeat = tool && tool.effect(call.args) !== "write";
+    const isSafeToRepeat = tool && (run.rehearsal || tool.effect(call.args) !== "write");
     if (isSafeToRepeat) return make(run, tool, call.args, context);
     return recover(run, tool, call.args, context, "the platform restarted while the call was under way.");
   }
   if (!("tool" in call)) return notDone(run, call.problem);
   try {
-    context.firewall = await admitCall(run, key, call.tool, call.args);
+    const { firewall, ...findings } = await admitCall(run, key, call.tool, call.args);
+    context.firewall = firewall;
+    Object.assign(entry, findings);
   } catch (error) {
     return notDone(run, error);
   }
@@ -126,8 +132,8 @@ export async function act(
   controller.signal.throwIfAborted();
   const journalled = journal.get(key, "tool");
   if (journalled && journalled.status !== "pending") return resultOf(journalled);
-  if (journal.length >= MOST_STEPS)
-    halt(run, new Problem("UZ-RUN-002", `The run took ${MOST_STEPS} steps without finishing.`));
+  if (journal.calls.length >= MOST_CALLS)
+    halt(run, new Problem("UZ-RUN-002", `The run made ${MOST_CALLS} calls without finishing.`));
 
   const { name, args } = call;
   const startedAt = Date.now();

@@ -1,8 +1,10 @@
 import type { Ending } from "../../agent/loop.ts";
+import { keyAt } from "../../agent/permissions.ts";
 import { failureOf, Problem } from "../../errors/problem.ts";
 import { type Outcome, Stage } from "../event.ts";
 import { failed } from "../finish.ts";
-import { type Run, rootIdOf } from "./context.ts";
+import { kindOf, rootIdOf } from "../incident.ts";
+import type { Run } from "./context.ts";
 
 const MOST_CONTINUATIONS = 10;
 
@@ -29,14 +31,21 @@ function continueLater({ zombie, event, journal, calls }: Run, notes: string): O
   const actor = envelope.carry ? envelope.actor : `continuation:${envelope.actor}`;
   const next = zombie.inbox.add(
     { envelope: { ...envelope, type: "continuation", actor, carry }, request },
-    { stage: Stage.resumable },
+    { stage: envelope.replay?.isDry ? Stage.running : Stage.resumable },
   );
   return { status: "processed", text: notes, continuedBy: next.id };
 }
 
+function answered({ config, event, calls }: Run, text: string): Outcome {
+  const missing = config.require[kindOf(event)]?.filter((name) => !calls.get(name)) ?? [];
+  if (missing.length === 0) return { status: "processed", text };
+  const cause = `The run ended without a successful ${missing.join(" and ")}, which ${keyAt(config, "require")} asks for.`;
+  return { ...failed(new Problem("UZ-RUN-005", cause)), text };
+}
+
 /** The outcome of a run whose loop has ended. A write that nobody can vouch for makes it an error to look at. */
 export function conclude(run: Run, { text, finished }: Ending): Outcome {
-  const outcome: Outcome = finished ? { status: "processed", text } : continueLater(run, text);
+  const outcome: Outcome = finished ? answered(run, text) : continueLater(run, text);
   const unknown = run.journal.calls.filter(({ status }) => status === "unknown").map(({ name }) => name);
   if (unknown.length === 0 || outcome.error) return outcome;
   return {

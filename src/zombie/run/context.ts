@@ -1,6 +1,7 @@
 import type { AgentConfig } from "../../bundle/config.ts";
 import type { Provider } from "../../models/types.ts";
 import type { InboxEvent } from "../event.ts";
+import type { Rehearsal } from "../replay/rehearsal.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Zombie } from "../zombie.ts";
 import type { Access } from "./access.ts";
@@ -21,15 +22,12 @@ export interface Run {
   access: Access;
   /** How often each tool has been called in this incident, for `limits`. */
   calls: Map<string, number>;
+  /** Set for a dry run. */
+  rehearsal: Rehearsal | undefined;
 }
 
 /** Ends the run from deep inside a step, where an ordinary error would only go back to the model. */
 export function halt({ controller }: Pick<Run, "controller">, reason: unknown): never {
   controller.abort(reason);
   throw controller.signal.reason;
-}
-
-/** The event that began the incident. Continuations share its stored results and its conversation memory. */
-export function rootIdOf({ id, envelope }: InboxEvent): string {
-  return envelope.carry?.rootId ?? id;
 }

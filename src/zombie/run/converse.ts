@@ -4,9 +4,11 @@ import { systemPrompt } from "../../agent/prompt.ts";
 import { Toolset } from "../../agent/toolset.ts";
 import type { McpServer } from "../../bundle/config.ts";
 import { failureOf, isProblem } from "../../errors/problem.ts";
+import { NotSent } from "../../firewall/firewall.ts";
 import { listMcpTools, mcpTool } from "../../mcp/client.ts";
 import type { Message } from "../../models/types.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { kindOf } from "../incident.ts";
 import { act } from "./act.ts";
 import { halt, type Run } from "./context.ts";
 import { openingOf } from "./opening.ts";
@@ -18,6 +20,7 @@ async function toolsOfServer({ journal, access, controller }: Run, server: McpSe
   const specs = await journal.remember(`mcp:${server.name}`, () =>
     listMcpTools(server, access.firewall).catch((error) => {
       controller.signal.throwIfAborted();
+      if (NotSent.caused(error)) return [];
       if (!isProblem(error)) throw error;
       const failure = { ...failureOf(error), message: access.redactor.text(error.message) };
       const call = {
@@ -31,7 +34,10 @@ async function toolsOfServer({ journal, access, controller }: Run, server: McpSe
       return [];
     }),
   );
-  return specs.map((spec) => mcpTool(server, spec));
+  // A recording may list tools that edited files no longer allow.
+  return specs
+    .filter(({ name }) => server.tools?.includes(name) ?? true)
+    .map((spec) => mcpTool(server, spec));
 }
 
 /** Runs the agent's loop over the journal. A delegate is the same loop again, under its call's key. */
@@ -43,7 +49,12 @@ export async function converse(run: Run): Promise<Ending> {
     ? access.firewall.credentials.filter(({ hosts }) => hosts.length > 0)
     : [];
   const system = access.redactor.text(
-    systemPrompt({ instructions: config.instructions, hosts: access.hosts, credentials }),
+    systemPrompt({
+      ...config,
+      required: config.require[kindOf(run.event)] ?? [],
+      hosts: access.hosts,
+      credentials,
+    }),
   );
   const context = {
     ...config.context,

@@ -110,6 +110,19 @@ async function judge(
   return rule && ask(run, key, action, kind, rule.line);
 }
 
+/** A dry run asks nobody and pauses nothing. It goes on as if approved, and stops where a real run would. */
+async function rehearseGates(run: Run, action: Action): Promise<boolean> {
+  const rule = await firstGate(run.config.gates.rules, action);
+  if (rule?.behavior !== "auto_kill") return rule !== undefined;
+  return halt(
+    run,
+    new Problem(
+      "UZ-APPROVAL-007",
+      `Line ${rule.line} of TRIGGER.md forbids ${nameOf(action)}. A real run would pause the agent.`,
+    ),
+  );
+}
+
 /**
  * Resolves when a step may go ahead, with whether a person approved it. Throws when it was denied,
  * and halts the run to wait or to pause. A decision holds even if the rule has changed since.
@@ -120,6 +133,7 @@ export async function passGates(
   action: Action,
   kind: "event" | "tool_call",
 ): Promise<boolean> {
+  if (run.rehearsal) return rehearseGates(run, action);
   const approval = run.zombie.approvals.ofStep(run.event.seq, key) ?? (await judge(run, key, action, kind));
   switch (approval?.status) {
     case undefined:

@@ -4,6 +4,8 @@ import { Problem } from "../../errors/problem.ts";
 import type { Firewall } from "../../firewall/types.ts";
 import { resultTools } from "../../tools/results.ts";
 import type { Tool } from "../../tools/tool.ts";
+import type { ToolEntry } from "../store/journal.ts";
+import { checkEvidence } from "./check-evidence.ts";
 import type { Run } from "./context.ts";
 import { passGates } from "./gating.ts";
 
@@ -37,15 +39,23 @@ export function countCall({ calls }: Pick<Run, "calls">, name: string, change: 1
   calls.set(name, (calls.get(name) ?? 0) + change);
 }
 
-/** Throws unless the call may be made. Counts it, and resolves with the firewall to make it through. */
-export async function admitCall(run: Run, key: string, tool: Tool, args: unknown): Promise<Firewall> {
+/** Throws unless the call may be made. Counts it, and resolves with the firewall to make it through and what the checks found. */
+export async function admitCall(
+  run: Run,
+  key: string,
+  tool: Tool,
+  args: unknown,
+): Promise<{ firewall: Firewall } & Pick<ToolEntry, "gated" | "evidence">> {
   checkNotUnknown(run, tool.name, args);
   checkLimits(run, tool.name);
+  // Before the gates, so that nobody is asked to approve an invented quote.
+  const evidence = checkEvidence(run, tool, args);
   const approved =
     !resultTools.includes(tool) && (await passGates(run, key, actionOf(tool, args), "tool_call"));
   // Reads run side by side, and another may have used up the limit meanwhile.
   checkLimits(run, tool.name);
   countCall(run, tool.name, 1);
   const raw = tool.request?.(args);
-  return raw && !approved ? run.access.firewallForRaw(raw) : run.access.firewall;
+  const firewall = raw && !approved ? run.access.firewallForRaw(raw) : run.access.firewall;
+  return { firewall, evidence, gated: approved || undefined };
 }

@@ -4,8 +4,9 @@ import type { Message } from "../../models/types.ts";
 import { clip } from "../../text/clip.ts";
 import { isSteer, messageOf } from "../conversation.ts";
 import { seqOf } from "../event.ts";
+import { kindOf, rootIdOf } from "../incident.ts";
 import { partsOf } from "../intake/coalesce.ts";
-import { type Run, rootIdOf } from "./context.ts";
+import type { Run } from "./context.ts";
 
 const MOST_PAYLOAD_CHARS = 120_000;
 const SEARCH_HINT =
@@ -27,7 +28,7 @@ function describeEvent(run: Run, capTokens: number): string {
   const { actor, name } = event.envelope;
   if (isSteer(event)) return messageOf(event);
   const heading = `Event ${rootIdOf(event)} from ${actor}${name ? ` (${name})` : ""}, received at ${new Date(event.createdAt).toISOString()}.`;
-  if (!/^(continuation:)?cron:/.test(actor)) return `${heading}\n${describePayloads(run, capTokens)}`;
+  if (kindOf(event) !== "cron") return `${heading}\n${describePayloads(run, capTokens)}`;
   return `${heading}\n${messageOf(event) || "This is a scheduled run."}`;
 }
 

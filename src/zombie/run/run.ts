@@ -1,13 +1,16 @@
 import type { Ending } from "../../agent/loop.ts";
 import { keyAt } from "../../agent/permissions.ts";
 import { type Period, totalOf } from "../../billing/cost.ts";
+import type { AgentConfig } from "../../bundle/config.ts";
 import { isProblem, Problem } from "../../errors/problem.ts";
 import { logError } from "../../platform/log.ts";
 import { isSteer, recentExchanges } from "../conversation.ts";
-import { type InboxEvent, type Outcome, type Progress, Stage } from "../event.ts";
+import { type InboxEvent, type Outcome, type Progress, Stage, seqOf } from "../event.ts";
 import { failed, finish } from "../finish.ts";
 import { OWN_WORK } from "../intake/delivery.ts";
-import type { Keyring } from "../keyring.ts";
+import { Keyring } from "../keyring.ts";
+import { Rehearsal } from "../replay/rehearsal.ts";
+import { loadSettings } from "../settings.ts";
 import { Journal } from "../store/journal.ts";
 import type { Zombie } from "../zombie.ts";
 import { Access } from "./access.ts";
@@ -30,11 +33,12 @@ async function progressOf(
 ): Promise<Progress> {
   if (!event.progress) {
     const { sealed, posture, provider } = await keyring.provider();
-    const conversation = isSteer(event) ? recentExchanges(zombie) : [];
+    const conversation = isSteer(event) && !event.envelope.replay ? recentExchanges(zombie) : [];
     return {
       sealedProvider: sealed,
       posture,
       model: provider.model,
+      version: zombie.profile.version,
       conversation,
       stalls: { count: 0, steps: 0 },
     };
@@ -46,19 +50,30 @@ async function progressOf(
   return { ...event.progress, stalls: { count, steps: journal.length } };
 }
 
+/** Files that are only tried get the credentials that they name, and the installed daily and monthly budget. */
+async function equip(
+  zombie: Zombie,
+  draft: AgentConfig | undefined,
+): Promise<{ keyring: Keyring; config: AgentConfig }> {
+  if (!draft) return { keyring: await zombie.keyring(), config: zombie.profile.config };
+  const { env, profile, grants } = zombie;
+  const config = { ...draft, budget: { ...profile.config.budget, run: draft.budget.run } };
+  const settings = await loadSettings(env, profile, config, grants.further);
+  return { keyring: await Keyring.open(env, { ...profile, config, settings }), config };
+}
+
 /** Gathers what a run needs, whether it is new, was parked, or was cut off by a restart. */
 async function begin(zombie: Zombie, event: InboxEvent, controller: AbortController): Promise<Run> {
   const journal = new Journal(zombie.sql, event.seq);
-  const keyring = await zombie.keyring();
-  const { config, status } = zombie.profile;
-  if (status === "killed") throw new Problem("UZ-RUN-001", "The agent was killed.");
+  const { carry, replay } = event.envelope;
+  const { keyring, config } = await equip(zombie, replay?.draft);
+  if (zombie.profile.status === "killed") throw new Problem("UZ-RUN-001", "The agent was killed.");
   const credentials = keyring.forTools();
   const progress = await progressOf(zombie, event, keyring, journal);
   const { provider, redactor } = await keyring.reopen(progress.sealedProvider);
   zombie.inbox.move(event, Stage.running, progress);
   zombie.outbox.noteChange(event);
 
-  const { carry } = event.envelope;
   const calls = new Map(Object.entries(carry?.calls ?? {}));
   for (const call of journal.calls)
     if (call.status !== "error" && call.status !== "denied") countCall({ calls }, call.name, 1);
@@ -68,8 +83,16 @@ async function begin(zombie: Zombie, event: InboxEvent, controller: AbortControl
     posture: progress.posture,
     spentBefore: carry?.spent ?? 0,
   });
-  const access = new Access(zombie, config, { credentials, redactor }, controller.signal);
-  return { zombie, event, config, controller, journal, provider, tab, access, calls };
+  const access = new Access(
+    zombie,
+    config,
+    { credentials, redactor },
+    { signal: controller.signal, isDry: replay?.isDry ?? false },
+  );
+  const rehearsal = replay?.isDry
+    ? new Rehearsal((carry ? new Journal(zombie.sql, seqOf(carry.rootId)) : journal).entries)
+    : undefined;
+  return { zombie, event, config, controller, journal, provider, tab, access, calls, rehearsal };
 }
 
 /** Time spent parked or down does not count towards the timeout. */

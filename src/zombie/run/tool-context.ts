@@ -1,26 +1,23 @@
 import type { ResultsPort } from "../../tools/results.ts";
 import type { ToolContext } from "../../tools/tool.ts";
 import { seqOf } from "../event.ts";
-import { partsOf } from "../intake/coalesce.ts";
+import { rootIdOf } from "../incident.ts";
+import { payloadsOf } from "../payload.ts";
 import { schedulesPort } from "../scheduling.ts";
 import type { ToolEntry } from "../store/journal.ts";
-import type { Zombie } from "../zombie.ts";
-import { type Run, rootIdOf } from "./context.ts";
-
-/** The whole of every delivery behind an event, spread over lines so that it can be searched. */
-function payloadOf(zombie: Zombie, seq: number): string {
-  const seqs = [seq, ...partsOf(zombie, seq).map((part) => part.seq)];
-  return seqs
-    .map((each) => JSON.stringify(JSON.parse(zombie.inbox.bodyOf(each) || "null"), null, 1))
-    .join("\n");
-}
+import type { Run } from "./context.ts";
 
 /** The payload is copied among the results only when the model first looks for it. */
 function resultsPort({ zombie, event, access }: Run): ResultsPort {
   const seq = seqOf(rootIdOf(event));
-  const port = zombie.results.port(seq);
+  const port = zombie.results.port(seqOf(event.envelope.replay?.resultsOf ?? rootIdOf(event)));
+  // Spread over lines, since search goes by line.
+  const payload = (): string =>
+    payloadsOf(zombie, seq)
+      .map((json) => JSON.stringify(JSON.parse(json), null, 1))
+      .join("\n");
   const stored = (id: string): string => {
-    if (id === "payload") port.store(id, access.redactor.text(payloadOf(zombie, seq)));
+    if (id === "payload") port.store(id, access.redactor.text(payload()));
     return id;
   };
   return {

@@ -1,9 +1,11 @@
 import { rows } from "../../platform/sql.ts";
+import type { Notice } from "../notices.ts";
 
 /** Something that the agent owes the outside world, and keeps trying until it is done. */
 export type Errand =
   | { kind: "chain"; eventId: string; target: string; lineage: string[]; request: string }
-  | { kind: "ask"; gateId: string };
+  | { kind: "ask"; gateId: string }
+  | Notice;
 
 export interface DueErrand {
   id: string;
@@ -21,13 +23,28 @@ export class Errands {
     this.#sql = sql;
   }
 
-  add(id: string, errand: Errand): void {
+  add(id: string, errand: Errand, dueAt = Date.now()): void {
     this.#sql.exec(
       "INSERT OR IGNORE INTO errands (id, due_at, attempts, errand) VALUES (?, ?, 0, ?)",
       id,
-      Date.now(),
+      dueAt,
       JSON.stringify(errand),
     );
+  }
+
+  replace(id: string, errand: Errand): void {
+    this.#sql.exec("UPDATE errands SET errand = ? WHERE id = ?", JSON.stringify(errand), id);
+  }
+
+  count(idPrefix: string): number {
+    return this.#sql
+      .exec<{ count: number }>("SELECT count(*) AS count FROM errands WHERE id GLOB ?", `${idPrefix}*`)
+      .one().count;
+  }
+
+  /** One that has not yet been tried, and so can still be changed. */
+  untried(idPrefix: string): DueErrand | undefined {
+    return this.#select("id GLOB ? AND attempts = 0 LIMIT 1", `${idPrefix}*`)[0];
   }
 
   find(id: string): Errand | undefined {

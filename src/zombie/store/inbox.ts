@@ -6,7 +6,8 @@ export const DEDUPE_MS = 7 * 24 * 3_600_000;
 const MOST_WAITING = 20_000;
 const MOST_WAITING_SIZE = 512 * 1024 * 1024;
 const MOST_URGENT = 100;
-const COLUMNS = "seq, created_at, stage, size, envelope, progress, outcome, request";
+const COLUMNS =
+  "seq, created_at, stage, size, envelope, progress, outcome, request, substr(dedupe_key, 1, 6) = 'tally:' AS is_tally";
 
 interface Row {
   seq: number;
@@ -17,6 +18,7 @@ interface Row {
   progress: string | null;
   outcome: string | null;
   request: string;
+  is_tally: number | null;
 }
 
 export interface Arrival {
@@ -26,14 +28,15 @@ export interface Arrival {
   dedupeKey?: string;
 }
 
-type Placement =
+export type Placement =
   { stage: Stage; group?: { key: string; readyAt: number } } | { outcome: Outcome; parent?: number };
 
-function eventOf({ created_at, envelope, progress, outcome, ...row }: Row): InboxEvent {
+function eventOf({ created_at, envelope, progress, outcome, is_tally, ...row }: Row): InboxEvent {
   return {
     ...row,
     id: `${created_at}-${row.seq}`,
     createdAt: created_at,
+    isTally: Boolean(is_tally),
     envelope: JSON.parse(envelope),
     progress: progress ? JSON.parse(progress) : undefined,
     outcome: outcome ? JSON.parse(outcome) : undefined,
@@ -48,9 +51,11 @@ function isWaiting(stage: Stage | null): boolean {
 export class Inbox {
   readonly #sql: SqlStorage;
   readonly #waiting: { count: number; size: number };
+  readonly #currentVersion: () => number;
   #lastSeq: number;
 
-  constructor(sql: SqlStorage) {
+  constructor(sql: SqlStorage, currentVersion: () => number) {
+    this.#currentVersion = currentVersion;
     this.#sql = sql;
     this.#waiting = sql
       .exec<{ count: number; size: number }>(
@@ -77,7 +82,8 @@ export class Inbox {
     return this.#waiting.size >= MOST_WAITING_SIZE ? full("512 MiB of events") : undefined;
   }
 
-  add({ envelope, request, body, dedupeKey }: Arrival, placement: Placement): InboxEvent {
+  add({ request, body, dedupeKey, ...arrival }: Arrival, placement: Placement): InboxEvent {
+    const envelope = { ...arrival.envelope, version: this.#currentVersion() };
     const createdAt = Date.now();
     const seq = this.#lastSeq + 1;
     const size = request.length + (body?.length ?? 0);

@@ -1,6 +1,7 @@
 import { type Cost, FREE, type Period, plus } from "../../billing/cost.ts";
 import type { Failure } from "../../errors/problem.ts";
-import type { ToolStep } from "../../history/shapes.ts";
+import type { RecordedCall } from "../../history/recording.ts";
+import type { Evidence, ToolStep } from "../../history/shapes.ts";
 import type { Reply } from "../../models/types.ts";
 import { rows } from "../../platform/sql.ts";
 import { Stage } from "../event.ts";
@@ -25,6 +26,8 @@ export interface ToolEntry extends Timed {
   args: unknown;
   callId: string;
   status: ToolStep["status"];
+  gated?: boolean;
+  evidence?: Evidence[];
   text?: string;
   failure?: Failure;
 }
@@ -34,8 +37,15 @@ export type Entry =
   | ToolEntry
   /** The run time up to a wait for approval. */
   | { kind: "pause"; period: Period }
+  /** What a dry run answers a call with. */
+  | { kind: "recorded"; call: RecordedCall }
   /** Something looked up once, which the rest of the run relies on. */
   | { kind: "fact"; value: unknown };
+
+/** The entries that history numbers as steps, from 1. */
+export function stepsOf(entries: Entry[]): (ModelEntry | ToolEntry)[] {
+  return entries.filter((entry) => entry.kind === "model" || entry.kind === "tool");
+}
 
 /** The steps of one run, each written before or as it happens. Output gates make them durable before any call leaves. */
 export class Journal {
@@ -95,6 +105,16 @@ export class Journal {
       JSON.stringify({ order, entry }),
     );
     this.#steps.set(key, { order, entry, cost });
+  }
+
+  /** The facts whose keys begin with `prefix`, by the rest of their keys. */
+  facts(prefix: string): Record<string, unknown> {
+    const found = this.#steps
+      .entries()
+      .flatMap(([key, { entry }]) =>
+        entry.kind === "fact" && key.startsWith(prefix) ? [[key.slice(prefix.length), entry.value]] : [],
+      );
+    return Object.fromEntries(found);
   }
 
   async remember<Value>(key: string, lookUp: () => Promise<Value>): Promise<Value> {

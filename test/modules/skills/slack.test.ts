@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { slackStandIn } from "../../../cli/demo/stand-ins/slack.ts";
-import { postMessage } from "../../../src/tools/skills/slack/post.ts";
+import { post } from "../../../src/tools/skills/slack/post.ts";
 import { slack as skill } from "../../../src/tools/skills/slack.ts";
 import { agentWith, problemOf } from "./support.ts";
 
@@ -107,7 +107,7 @@ describe("posting", () => {
     const blocks = [
       { type: "section", text: { type: "mrkdwn", text: "<!here> <@U1> @channel" }, accessory: button },
     ];
-    await postMessage(firewall, { channel: "#deploys", text: DIAGNOSIS, blocks });
+    await post({ firewall }, { channel: "#deploys", text: DIAGNOSIS, blocks });
     expect(slack.messages).toMatchObject([
       { blocks: [{ text: { text: "&lt;!here> <@U1> @channel", verbatim: true }, accessory: button }] },
     ]);

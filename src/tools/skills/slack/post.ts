@@ -1,6 +1,5 @@
 import type { ChatPostMessageResponse, ConversationsHistoryResponse } from "@slack/web-api";
 import { isProblem, Problem } from "../../../errors/problem.ts";
-import type { Firewall } from "../../../firewall/types.ts";
 import { clip } from "../../../text/clip.ts";
 import type { ToolContext } from "../../tool.ts";
 import type { Caller } from "../client/client.ts";
@@ -107,7 +106,10 @@ export async function post(poster: Poster, { channel, text, thread_ts, blocks }:
 }
 
 /** Finds what an interrupted `post` delivered, by the call id in its messages' metadata. */
-export async function findPost(context: ToolContext, { channel: named, text, thread_ts }: Post) {
+export async function findPost(
+  context: Caller & Pick<ToolContext, "callId" | "startedAt" | "claim">,
+  { channel: named, text, thread_ts }: Post,
+) {
   const channel = await channelId(context, named);
   const messagesOfCall = async (thread: string | undefined) => {
     const { messages = [] } = await callSlack<ConversationsHistoryResponse>(context, {
@@ -132,9 +134,4 @@ export async function findPost(context: ToolContext, { channel: named, text, thr
   const delivered = thread_ts || parts.length === 1 ? found : await messagesOfCall(ts);
   const posted = { channel, ts, parts: delivered.length };
   return posted.parts < parts.length ? { ...posted, incomplete: describeShortfall(posted, parts) } : posted;
-}
-
-/** Posts for the platform itself, such as an approval request. `text` is markdown. */
-export function postMessage(firewall: Firewall, message: Omit<Post, "thread_ts">): Promise<Posted> {
-  return post({ firewall }, message);
 }

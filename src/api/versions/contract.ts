@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { operation } from "../operation.ts";
+import { installedSchema } from "../zombies/shapes.ts";
+
+const version = z.object({
+  version: z.int(),
+  is_current: z.boolean(),
+  created_at: z.int(),
+  /** `user:<id>` or `key:<id>`. */
+  author: z.string(),
+  /** How it let the agent do or spend more than the version before. */
+  widened: z.array(z.string()),
+  /** The version whose files a rollback brought back. */
+  restores: z.int().nullable(),
+});
+
+export const listVersions = operation({
+  route: "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/versions",
+  summary: "List an agent's versions, newest first",
+  access: "user",
+  response: z.object({ items: z.array(version) }),
+});
+
+export const showVersion = operation({
+  route: "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/versions/{version}",
+  summary: "Show one version, with its files",
+  access: "user",
+  response: version.extend({ trigger_markdown: z.string(), source_markdown: z.string() }),
+});
+
+export const rollBack = operation({
+  route: "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/rollback",
+  summary: "Install an earlier version's files as a new version; by default those of the version before",
+  access: "operator",
+  body: z.object({ version: z.int().min(1).optional() }),
+  response: installedSchema.extend({ restores: z.int() }),
+});

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { zombieStatusSchema } from "../../history/shapes.ts";
+
+const warning = z.object({ file: z.string(), line: z.int(), message: z.string(), hint: z.string() });
+
+export const webhookSchema = z.object({
+  source: z.string(),
+  url: z.string(),
+  credential: z.string(),
+  has_secret: z.boolean(),
+  /** What to paste at the sender, and where. */
+  setup: z.string(),
+});
+
+export const installedSchema = z.object({
+  zombie_id: z.string(),
+  name: z.string(),
+  status: zombieStatusSchema,
+  version: z.int(),
+  /** False when the files were those that the agent already had. */
+  changed: z.boolean(),
+  /** Each way in which this install lets the agent do or spend more than before. */
+  widened: z.array(z.string()),
+  webhook_urls: z.record(z.string(), z.string()),
+  webhooks: z.array(webhookSchema),
+  warnings: z.array(warning),
+});
+
+export const notifySchema = z.union([
+  z.strictObject({ slack: z.string().regex(/^\S{1,81}$/) }),
+  z.strictObject({ webhook: z.string().max(64) }),
+]);

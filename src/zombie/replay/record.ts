@@ -1,0 +1,102 @@
+import { modelName } from "../../agent/toolset.ts";
+import { Problem } from "../../errors/problem.ts";
+import type { ModelReply, Recording } from "../../history/recording.ts";
+import type { InboxEvent } from "../event.ts";
+import { stagesOf } from "../incident.ts";
+import { payloadsOf } from "../payload.ts";
+import { type Entry, Journal } from "../store/journal.ts";
+import type { Zombie } from "../zombie.ts";
+
+/** A recording crosses RPC, whose messages hold 32 MiB. */
+const MOST_CHARS = 8_000_000;
+
+function storedEvent({ inbox }: Zombie, eventId: string): InboxEvent {
+  const event = inbox.find(eventId);
+  if (!event?.request) {
+    throw new Problem("UZ-ZMB-012", `The agent holds no payload for event ${eventId}.`, {
+      hint: "Check the id with `zombiectl events`. Payloads are kept for 30 days, and up to 256 MiB.",
+    });
+  }
+  if (event.isTally) {
+    throw new Problem(
+      "UZ-ZMB-015",
+      `Event ${eventId} only counts ${event.outcome?.status} deliveries, whose bodies are not kept.`,
+    );
+  }
+  if (!event.outcome)
+    throw new Problem("UZ-ZMB-015", `Event ${eventId} has not finished.`, {
+      hint: "Wait for it, or decide its approval.",
+    });
+  return event;
+}
+
+function parsedOrText(json: string): unknown {
+  try {
+    return JSON.parse(json.trim() || "{}");
+  } catch {
+    return json;
+  }
+}
+
+function repliesIn(entries: Entry[]): ModelReply[] {
+  const spellings = new Map(
+    entries.flatMap((entry) => (entry.kind === "tool" ? [[modelName(entry.name), entry.name]] : [])),
+  );
+  return entries.flatMap((entry) => {
+    if (entry.kind !== "model" || !entry.reply || entry.reply.truncated) return [];
+    const { text, toolCalls } = entry.reply.message;
+    const calls = toolCalls.map((call) => ({
+      name: spellings.get(call.name) ?? call.name,
+      arguments: parsedOrText(call.arguments),
+    }));
+    return [
+      { text, calls, input_tokens: entry.period.inputTokens, output_tokens: entry.period.outputTokens },
+    ];
+  });
+}
+
+/** The calls that reached the outside. A dry run reached nothing, so it passes on the recording that it was given. */
+function callsIn(entries: Entry[]): Recording["calls"] {
+  const inherited = entries.flatMap((entry) => (entry.kind === "recorded" ? [entry.call] : []));
+  if (inherited.length > 0) return inherited;
+  return entries.flatMap((entry) =>
+    entry.kind === "tool" && (entry.status === "ok" || entry.status === "error")
+      ? [{ name: entry.name, arguments: entry.args, result: entry.text, error: entry.failure }]
+      : [],
+  );
+}
+
+/** A finished event with its continuations, as a recording. All of it was redacted before it was stored. */
+export function recordingOf(
+  zombie: Zombie,
+  eventId: string,
+): { root: InboxEvent; recording: Recording; replies: ModelReply[] } {
+  const event = storedEvent(zombie, eventId);
+  const stages = stagesOf(zombie, event);
+  const [root = event] = stages;
+  const { type, actor, name, headers } = root.envelope;
+  if (type === "continuation")
+    throw new Problem("UZ-ZMB-012", "The event that began this incident is no longer held.");
+  const size = zombie.sql
+    .exec<{ size: number }>(
+      "SELECT total(length(entry)) AS size FROM steps WHERE event_seq IN (SELECT value FROM json_each(?))",
+      JSON.stringify(stages.map(({ seq }) => seq)),
+    )
+    .one().size;
+  if (size > MOST_CHARS)
+    throw new Problem(
+      "UZ-ZMB-015",
+      "This incident's trail is larger than the 8 MB that a recording may hold.",
+    );
+
+  const journals = stages.map(({ seq }) => new Journal(zombie.sql, seq));
+  const entries = journals.flatMap((journal) => journal.entries);
+  const payloads = payloadsOf(zombie, root.seq).map((payload) => JSON.parse(payload));
+  const servers = journals[0]?.facts("mcp:") ?? {};
+  const mcp_tools = Object.keys(servers).length > 0 ? (servers as Recording["mcp_tools"]) : undefined;
+  return {
+    root,
+    recording: { event: { type, actor, name, headers, payloads }, calls: callsIn(entries), mcp_tools },
+    replies: repliesIn(entries),
+  };
+}

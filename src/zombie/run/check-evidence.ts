@@ -1,0 +1,71 @@
+import { quotesIn, type Source, traceQuotes } from "../../agent/evidence.ts";
+import { keyAt } from "../../agent/permissions.ts";
+import { Problem } from "../../errors/problem.ts";
+import type { Evidence } from "../../history/shapes.ts";
+import { clip } from "../../text/clip.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { seqOf } from "../event.ts";
+import { rootIdOf, stagesOf } from "../incident.ts";
+import { payloadsOf } from "../payload.ts";
+import { Journal, stepsOf, type ToolEntry } from "../store/journal.ts";
+import type { Run } from "./context.ts";
+
+const MOST_QUOTES = 200;
+const SHOWN_QUOTES = 10;
+const QUOTE_CHARS = 300;
+
+/** These return nothing but the model's own words. */
+const NEVER_EVIDENCE = /^(delegate|cron_\w+|memory_store|grant_request)$/;
+
+/** A result is no evidence for words that the model put into it, through the call's arguments or through memory. */
+function sourcesOf({ zombie, event, journal }: Run): Source[] {
+  const rootId = rootIdOf(event);
+  const steps = stagesOf(zombie, event).flatMap(({ id, seq }) =>
+    stepsOf((id === event.id ? journal : new Journal(zombie.sql, seq)).entries).flatMap((entry, index) =>
+      entry.kind === "tool" ? [{ eventId: id, step: index + 1, entry }] : [],
+    ),
+  );
+  const remembered = JSON.stringify(
+    steps.filter(({ entry }) => entry.name === "memory_store").map(({ entry }) => entry.args),
+  );
+  const sourceOf = ({ name, args, text, failure }: ToolEntry) => ({
+    text: text ?? failure?.message ?? "",
+    echoes: name.startsWith("memory_") ? remembered : JSON.stringify(args),
+    fetched: text === undefined ? undefined : Object(args).url,
+  });
+  return [
+    ...payloadsOf(zombie, seqOf(rootId)).map((text) => ({
+      eventId: rootId,
+      text: `${event.request}\n${text}`,
+      echoes: "",
+    })),
+    ...steps
+      .filter(({ entry }) => entry.status !== "denied" && !NEVER_EVIDENCE.test(entry.name))
+      .map(({ entry, ...place }) => ({ ...place, ...sourceOf(entry) })),
+  ];
+}
+
+/** Under `evidence: checked`, throws unless all that a call quotes is in the run's inputs. Returns where each quote is. */
+export function checkEvidence(run: Run, tool: Tool, args: unknown): Evidence[] | undefined {
+  const isChecked = run.config.checksEvidence && tool.effect(args) === "write";
+  const quotes = isChecked ? (tool.outgoingText?.(args) ?? []).flatMap(quotesIn) : [];
+  if (quotes.length === 0) return undefined;
+  if (quotes.length > MOST_QUOTES)
+    throw new Problem("UZ-TOOL-007", `A checked message may quote ${MOST_QUOTES} lines and links at most.`);
+
+  const traced = traceQuotes(quotes, sourcesOf(run));
+  const missing = traced.filter(({ source }) => !source).map(({ quote }) => `- ${clip(quote, QUOTE_CHARS)}`);
+  if (missing.length > 0) {
+    const list = missing.slice(0, SHOWN_QUOTES).join("\n");
+    throw new Problem(
+      "UZ-TOOL-009",
+      `Nothing was sent. These quotes are not in this run's payload or tool results:\n${list}`,
+      {
+        hint: `Quote exactly, or write it as your own words, without quotation marks or code formatting. The rule is ${keyAt(run.config, "evidence")}.`,
+      },
+    );
+  }
+  return traced.flatMap(({ quote, source }) =>
+    source ? [{ quote: clip(quote, QUOTE_CHARS), event_id: source.eventId, step: source.step ?? null }] : [],
+  );
+}

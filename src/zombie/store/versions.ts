@@ -1,0 +1,51 @@
+import type { BundleFiles } from "../../bundle/config.ts";
+import { Problem } from "../../errors/problem.ts";
+import { rows } from "../../platform/sql.ts";
+
+const MOST_KEPT = 200;
+
+export interface VersionNote {
+  number: number;
+  createdAt: number;
+  /** Who installed it. */
+  author: string;
+  /** How it let the agent do or spend more than the version before. */
+  widened: string[];
+  /** The version whose files it brought back. */
+  restores?: number;
+}
+
+/** Every changed install, numbered from 1. The newest 200 are kept. */
+export class Versions {
+  readonly #sql: SqlStorage;
+
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+  }
+
+  add(note: VersionNote, { skill, trigger }: BundleFiles): void {
+    this.#sql.exec(
+      "INSERT INTO versions (number, note, skill_file, trigger_file) VALUES (?, ?, ?, ?)",
+      note.number,
+      JSON.stringify(note),
+      skill,
+      trigger,
+    );
+    this.#sql.exec("DELETE FROM versions WHERE number <= ?", note.number - MOST_KEPT);
+  }
+
+  /** Newest first. */
+  list(): VersionNote[] {
+    return rows<{ note: string }>(this.#sql, "SELECT note FROM versions ORDER BY number DESC").map(
+      ({ note }) => JSON.parse(note),
+    );
+  }
+
+  require(number: number): VersionNote & { files: BundleFiles } {
+    const query =
+      'SELECT note, skill_file AS skill, trigger_file AS "trigger" FROM versions WHERE number = ?';
+    const [row] = rows<{ note: string } & BundleFiles>(this.#sql, query, number);
+    if (!row) throw new Problem("UZ-ZMB-014", `This agent has no version ${number}.`);
+    return { ...JSON.parse(row.note), files: { skill: row.skill, trigger: row.trigger } };
+  }
+}
