@@ -12,7 +12,8 @@ CREATE TABLE `workspaces` (
 	`tenant_id` text NOT NULL,
 	`name` text NOT NULL,
 	`created_at` integer NOT NULL,
-	`deleted_at` integer
+	`deleted_at` integer,
+	`notify` text
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `workspaces_by_name` ON `workspaces` (`tenant_id`,`name`) WHERE deleted_at is null;--> statement-breakpoint
