@@ -31,8 +31,8 @@ export class WalletObject extends DurableObject<Env> {
     return this.#wallet.setMode(mode);
   }
 
-  credit(nanos: Nanos): Account {
-    return this.#wallet.credit(nanos);
+  credit(nanos: Nanos, payment?: string): Account {
+    return this.#wallet.credit(nanos, payment);
   }
 
   charges(limit: number, before?: string): RecordedCharge[] {

@@ -12,7 +12,7 @@ const STEP_MARKS: Record<ToolStep["status"], Text> = {
   error: red("✗"),
   denied: red("✗"),
   unknown: yellow("?"),
-  simulated: { style: "cyan", text: "not sent" },
+  simulated: yellow("○"),
   pending: yellow("…"),
 };
 

@@ -82,7 +82,12 @@ export class Wallet {
     return this.#update({ mode });
   }
 
-  credit(nanos: Nanos): Account {
+  /** A `payment` is credited once, however often it is reported. */
+  credit(nanos: Nanos, payment?: string): Account {
+    if (payment !== undefined) {
+      if (this.#kv.get(`payment/${payment}`) !== undefined) return this.account();
+      this.#kv.put(`payment/${payment}`, nanos);
+    }
     const { balance, credited } = this.account();
     return this.#update({ balance: balance + nanos, credited: credited + nanos });
   }

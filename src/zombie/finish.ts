@@ -9,6 +9,7 @@ import type { InboxEvent, Outcome } from "./event.ts";
 import { rootIdOf } from "./incident.ts";
 import { noticeOutcome } from "./notices.ts";
 import { Journal } from "./store/journal.ts";
+import { addToToday } from "./summary.ts";
 import type { Zombie } from "./zombie.ts";
 
 export function failed(failure: Failure): Outcome {
@@ -37,14 +38,16 @@ export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, peri
   zombie.alarm.wakeBy();
   if (outcome.status === "ignored" || outcome.status === "refused") return;
 
-  const { processed, last, ledger, unsettled } = books.value;
+  const { processed, last, ledger, days, unsettled } = books.value;
   // A dry run is paid for, and leaves no other trace.
   const isDry = envelope.replay?.isDry;
+  const nanos = run ? costOfCharge(run).total : 0;
   books.set({
     ...books.value,
     processed: isDry ? processed : processed + 1,
     last: isDry ? last : { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
-    ledger: run ? addSpend(ledger, costOfCharge(run).total, now) : ledger,
+    ledger: addSpend(ledger, nanos, now),
+    days: addToToday(days, { runs: isDry ? 0 : 1, failures: !isDry && outcome.error ? 1 : 0, nanos }, now),
     unsettled: run?.periods.length ? [...unsettled, { eventId: event.id, ...run }] : unsettled,
   });
   if (isDry) return;

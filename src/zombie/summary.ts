@@ -1,4 +1,5 @@
 import { EMPTY_LEDGER, type Ledger } from "../billing/ledger.ts";
+import type { Nanos } from "../billing/money.ts";
 import type { AgentConfig, Budget, Notify } from "../bundle/config.ts";
 import type { Failure } from "../errors/problem.ts";
 import type { EventStatus } from "../history/shapes.ts";
@@ -12,17 +13,28 @@ export interface Outline {
   notify?: Notify;
 }
 
+const DAYS_KEPT = 14;
+
+interface Day {
+  date: string;
+  runs: number;
+  failures: number;
+  nanos: Nanos;
+}
+
 /** What an agent has done. */
 export interface Activity {
   processed: number;
   backlog: number;
   ledger: Ledger;
+  /** The latest days (UTC) on which it ran, oldest first. */
+  days: Day[];
   /** Why the latest notice could not be sent. */
   noticeFailure?: Failure;
   last: { event_id: string; status: EventStatus; at: number; error?: Failure } | null;
 }
 
-export const NO_ACTIVITY: Activity = { processed: 0, backlog: 0, ledger: EMPTY_LEDGER, last: null };
+export const NO_ACTIVITY: Activity = { processed: 0, backlog: 0, ledger: EMPTY_LEDGER, days: [], last: null };
 
 export function outlineOf(
   { authoredTriggers, budget, chain }: AgentConfig,
@@ -30,4 +42,16 @@ export function outlineOf(
   notify?: Notify,
 ): Outline {
   return { triggers: authoredTriggers, budget, chain, version, notify };
+}
+
+export function addToToday(days: Day[], { runs, failures, nanos }: Omit<Day, "date">, now: number): Day[] {
+  const date = new Date(now).toISOString().slice(0, 10);
+  const today = days.find((day) => day.date === date) ?? { runs: 0, failures: 0, nanos: 0 };
+  const sum = {
+    date,
+    runs: today.runs + runs,
+    failures: today.failures + failures,
+    nanos: today.nanos + nanos,
+  };
+  return [...days.filter((day) => day !== today), sum].slice(-DAYS_KEPT);
 }
