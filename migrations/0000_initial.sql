@@ -215,10 +215,28 @@ CREATE TABLE `events` (
 );
 --> statement-breakpoint
 CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`event_id`);--> statement-breakpoint
+CREATE TABLE `audit_log` (
+	`id` text PRIMARY KEY NOT NULL,
+	`tenant_id` text NOT NULL,
+	`at` integer NOT NULL,
+	`actor` text NOT NULL,
+	`route` text NOT NULL,
+	`details` text NOT NULL,
+	`request_id` text NOT NULL,
+	`error_code` text
+);
+--> statement-breakpoint
+CREATE INDEX `audit_by_tenant` ON `audit_log` (`tenant_id`,`id`);--> statement-breakpoint
+CREATE TABLE `milestones` (
+	`name` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `credentials` (
 	`workspace_id` text NOT NULL,
 	`name` text NOT NULL,
 	`version` text NOT NULL,
+	`master_key` integer NOT NULL,
 	`hosts` text NOT NULL,
 	`fields` text NOT NULL,
 	`is_provider` integer NOT NULL,
@@ -228,7 +246,7 @@ CREATE TABLE `credentials` (
 	PRIMARY KEY(`workspace_id`, `name`)
 );
 --> statement-breakpoint
-CREATE INDEX `credentials_fresh` ON `credentials` (`updated_at`) WHERE fresh_copy is not null;--> statement-breakpoint
+CREATE INDEX `credentials_fresh` ON `credentials` (`version`) WHERE fresh_copy is not null;--> statement-breakpoint
 CREATE TABLE `discarded_secrets` (
 	`key` text PRIMARY KEY NOT NULL
 );

@@ -1,6 +1,6 @@
 import { app } from "../src/api/app.ts";
 import { consume } from "../src/fleet/consumer.ts";
-import { sweep } from "../src/fleet/sweep.ts";
+import { sweep } from "../src/operations/sweep.ts";
 import type { Env } from "../src/platform/env.ts";
 
 export { SharedMemoryObject } from "./shared-memory.ts";

@@ -14,6 +14,7 @@ import { type Answer, type Delivery, receiveDelivery, unknownUrl } from "../src/
 import { receiveSteer } from "../src/zombie/intake/steer.ts";
 import { receiveTestDelivery, type TestDelivery } from "../src/zombie/intake/test-delivery.ts";
 import { changeStatus } from "../src/zombie/lifecycle.ts";
+import { raiseNotice } from "../src/zombie/notices.ts";
 import type { Identity, Profile } from "../src/zombie/profile.ts";
 import { watch, wholeEvent } from "../src/zombie/reading.ts";
 import { recordingOf } from "../src/zombie/replay/record.ts";
@@ -116,6 +117,11 @@ export class ZombieObject extends DurableObject<Env> {
   /** The Queue has given up on this agent's pointer. */
   stranded(): void {
     this.#installed?.dispatcher.stranded();
+  }
+
+  /** For what concerns the deployment, which has no destination of its own. */
+  passOnNotice(failure: Failure): void {
+    raiseNotice(this.#zombie, undefined, failure);
   }
 
   pendingHandOff(errandId: string): HandOff | undefined {

@@ -23,7 +23,8 @@ function createMiniflare({ worker }: Manifest, { port, storage, network, variabl
     port: 0,
     cf: false,
     resourcePersistencePath: storage,
-    handleStructuredLogs: ({ message }) => console.error(message),
+    // Warnings are refusals, which the CLI or the sender has already shown.
+    handleStructuredLogs: ({ level, message }) => level !== "warn" && console.error(message),
     workers: [
       {
         ...worker,

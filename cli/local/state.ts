@@ -11,7 +11,7 @@ const keysFile = v.pipe(
   v.string(),
   v.trim(),
   v.parseJson(),
-  v.object({ MASTER_KEYS: secret, AUTH_SECRET: secret, SETUP_SECRET: secret, APPROVAL_SECRET: secret }),
+  v.object({ MASTER_KEY_1: secret, AUTH_SECRET: secret, SETUP_SECRET: secret, APPROVAL_SECRET: secret }),
 );
 
 /** What a deployment keeps as Worker secrets. */
@@ -36,7 +36,7 @@ function lock(folder: string): void {
 
 function makeKeys(path: string): void {
   const keys: Secrets = {
-    MASTER_KEYS: `1:${randomBytes(32).toString("base64")}`,
+    MASTER_KEY_1: randomBytes(32).toString("base64"),
     AUTH_SECRET: randomBytes(32).toString("base64url"),
     SETUP_SECRET: randomBytes(32).toString("base64url"),
     APPROVAL_SECRET: randomBytes(32).toString("base64url"),

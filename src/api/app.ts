@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { Problem } from "../errors/problem.ts";
+import { masterKeyVersions } from "../vault/master-keys.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { authPages } from "./auth/pages.ts";
 import { authRoutes } from "./auth/routes.ts";
@@ -12,6 +13,7 @@ import { keyRoutes } from "./keys/routes.ts";
 import { memberRoutes } from "./members/routes.ts";
 import { memoryRoutes } from "./memories/routes.ts";
 import { mount } from "./mount.ts";
+import { operationRoutes } from "./operations/routes.ts";
 import { originOf } from "./origin.ts";
 import { pages } from "./pages.ts";
 import { renderProblem } from "./problems.ts";
@@ -24,7 +26,7 @@ import { deliveryHooks } from "./webhooks/deliveries.ts";
 import { workspaceRoutes } from "./workspaces/routes.ts";
 import { zombieRoutes } from "./zombies/routes.ts";
 
-const REQUIRED_SECRETS = ["MASTER_KEYS", "AUTH_SECRET", "SETUP_SECRET"] as const;
+const REQUIRED_SECRETS = ["AUTH_SECRET", "SETUP_SECRET"] as const;
 
 const routes = [
   healthRoutes,
@@ -42,13 +44,15 @@ const routes = [
   grantRoutes,
   billingRoutes,
   providerRoutes,
+  operationRoutes,
 ].flat();
 
 export const app = new Hono<AppEnv>();
 
 app.use((http, next) => {
   http.set("requestId", `req_${crypto.randomUUID().slice(-12)}`);
-  const missing = REQUIRED_SECRETS.filter((name) => !http.env[name]);
+  const missing: string[] = REQUIRED_SECRETS.filter((name) => !http.env[name]);
+  if (masterKeyVersions(http.env).length === 0) missing.push("MASTER_KEY_1");
   if (missing.length > 0)
     throw new Problem("UZ-INTERNAL-004", `This deployment lacks ${missing.join(", ")}.`);
   return next();

@@ -8,6 +8,7 @@ export * from "./health/contract.ts";
 export * from "./keys/contract.ts";
 export * from "./members/contract.ts";
 export * from "./memories/contract.ts";
+export * from "./operations/contract.ts";
 export * from "./provider/contract.ts";
 export * from "./replays/contract.ts";
 export * from "./versions/contract.ts";

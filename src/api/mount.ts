@@ -1,7 +1,10 @@
-import type { Context, Hono } from "hono";
+import type { Context, Hono, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { routePath } from "hono/route";
 import { authenticate } from "../accounts/authenticate.ts";
-import { Problem } from "../errors/problem.ts";
+import { isProblem, Problem } from "../errors/problem.ts";
+import { audited } from "../operations/audit.ts";
+import { logInfo, logWarning } from "../platform/log.ts";
 import { idempotently } from "./idempotency.ts";
 import { parseInput } from "./problems.ts";
 import type { AppEnv, Route } from "./route.ts";
@@ -13,6 +16,23 @@ const limitBody = bodyLimit({
     throw new Problem("UZ-REQ-002", "The request's body is larger than 2 MiB.");
   },
 });
+
+/** Gives the caller its request id, and the log a line under the same id. */
+const traceRequest: MiddlewareHandler<AppEnv> = async (http, next) => {
+  const startedAt = Date.now();
+  const request_id = http.get("requestId");
+  http.header("X-Request-Id", request_id);
+  await next();
+  const fields = {
+    request_id,
+    method: http.req.method,
+    route: routePath(http),
+    status: http.res.status,
+    ms: Date.now() - startedAt,
+  };
+  if (isProblem(http.error)) logWarning("request_refused", { ...fields, code: http.error.code });
+  else logInfo(http.env, "request", fields);
+};
 
 async function readJson(http: Context<AppEnv>): Promise<unknown> {
   const text = await http.req.text();
@@ -37,6 +57,7 @@ function pathParams(http: Context<AppEnv>, path: string): Record<string, string>
 
 async function serve(http: Context<AppEnv>, { contract, handle }: Route): Promise<Response> {
   const { env } = http;
+  const isChange = http.req.method !== "GET";
   const params = pathParams(http, contract.route);
   const principal = contract.access === "public" ? undefined : await authenticate(env, http.req.raw);
 
@@ -46,15 +67,25 @@ async function serve(http: Context<AppEnv>, { contract, handle }: Route): Promis
     const body = contract.body && parseInput(contract.body, await readJson(http));
     const call = { http, env, requestId: http.get("requestId"), principal, ...scope, params, query, body };
     // `route` has checked the handler against its contract, which decided each member above.
-    const result = await handle(call as never);
+    const perform = () => handle(call as never);
+    const subject = {
+      ...params,
+      workspace_id: scope?.workspace?.id,
+      zombie_id: scope?.zombie?.id,
+      agent: scope?.zombie?.name,
+    };
+    const change = principal &&
+      isChange &&
+      !contract.unaudited && { principal, route: contract.route, requestId: call.requestId, subject, body };
+    const result = await (change ? audited(env, change, perform) : perform());
     if (result instanceof Response) return result;
     return result === undefined ? http.body(null, 204) : http.json(result, (contract.status ?? 200) as 200);
   };
   // A repeat is answered before its path is looked up, so that a retried DELETE gets its first answer.
-  return principal && http.req.method !== "GET" ? idempotently(http, principal, answer) : answer();
+  return principal && isChange ? idempotently(http, principal, answer) : answer();
 }
 
 export function mount(app: Hono<AppEnv>, route: Route): void {
   const [method = "", path = ""] = route.contract.route.split(" ");
-  app.on(method, honoPath(path), limitBody, (http) => serve(http, route));
+  app.on(method, honoPath(path), traceRequest, limitBody, (http) => serve(http, route));
 }

@@ -14,6 +14,8 @@ export interface Operation {
   agentKey?: true;
   /** Still answers for a deleted workspace, whose history is kept for a while. */
   deletedWorkspace?: true;
+  /** It changes no setting, and history already records it. */
+  unaudited?: true;
   query?: z.ZodObject;
   body?: z.ZodType;
   /** Defaults to 200, or to 204 when there is no `response`. */

@@ -116,7 +116,7 @@ export const ERRORS = {
   "UZ-VAULT-003": [
     500,
     "Credential cannot be opened",
-    "Restore the key in MASTER_KEYS, or store the credential again.",
+    "Restore that master key from its backup, or store the credential again.",
   ],
 
   "UZ-CRED-003": [
@@ -217,6 +217,11 @@ export const ERRORS = {
     "Try again; if it persists, look up the request id in the deployment's logs.",
   ],
   "UZ-INTERNAL-004": [503, "Deployment not configured", "Set the missing secret with `wrangler secret put`."],
+  "UZ-INTERNAL-005": [
+    503,
+    "Database filling up",
+    "Set HISTORY_RETENTION_DAYS, or delete agents whose history you no longer need.",
+  ],
 } as const satisfies Record<string, Entry>;
 
 export type ErrorCode = keyof typeof ERRORS;

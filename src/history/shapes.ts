@@ -77,6 +77,7 @@ export const eventSchema = z.object({
   wall_ms: z.int().nullable(),
   /** What it counted against the agent's budget: the run fee and the tokens. */
   cost_nanos: z.int(),
+  provider: z.string().optional(),
   model: z.string().optional(),
   failure_label: z.string().nullable(),
   error: failureSchema.optional(),

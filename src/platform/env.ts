@@ -3,10 +3,12 @@ import type { WalletObject } from "../../workers/wallet.ts";
 import type { ZombieObject } from "../../workers/zombie.ts";
 import type { AccountSettings } from "../accounts/settings.ts";
 import type { ModelSettings } from "../models/types.ts";
+import type { TraceSettings } from "../operations/traces.ts";
+import type { MasterKeys } from "../vault/master-keys.ts";
 import type { QueueMessage } from "../zombie/queue-messages.ts";
 
 /** The bindings of wrangler.toml, and the deployment's secrets and settings. */
-export interface Env extends AccountSettings, ModelSettings {
+export interface Env extends AccountSettings, MasterKeys, ModelSettings, TraceSettings {
   DB: D1Database;
   VAULT: KVNamespace;
   RUNS: Queue<QueueMessage>;
@@ -14,10 +16,14 @@ export interface Env extends AccountSettings, ModelSettings {
   WALLET: DurableObjectNamespace<WalletObject>;
   SHARED_MEMORY: DurableObjectNamespace<SharedMemoryObject>;
   ASSETS: Fetcher;
-  /** `<version>:<32 bytes in base64>`, separated by commas. The highest version seals. */
-  MASTER_KEYS: string;
   /** Signs decisions sent to `/v1/webhooks/{zombie_id}/approval`. Unset, that route refuses all. */
   APPROVAL_SECRET?: string;
   /** How many of one tenant's agents may run at once. */
   TENANT_CONCURRENCY?: string;
+  /** Unset, history is kept until its agent is deleted. */
+  HISTORY_RETENTION_DAYS?: string;
+  /** The size of D1 from which the owner is warned. */
+  DATABASE_NOTICE_BYTES?: string;
+  /** `info` adds a line for each request and each run. */
+  LOG_LEVEL?: string;
 }

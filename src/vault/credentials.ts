@@ -6,6 +6,7 @@ import { isProviderCredential } from "../models/resolve.ts";
 import { type Database, database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { boundHosts } from "../tools/skills/binding.ts";
+import { newestVersion } from "./master-keys.ts";
 import { seal, unseal } from "./seal.ts";
 import { credentials, discardedSecrets } from "./tables.ts";
 
@@ -71,6 +72,18 @@ export function findCredential(
 }
 
 /** Each value is written once, under a new key, so that KV's lag can never serve an old one. */
+async function writeSealed(
+  env: Env,
+  workspaceId: string,
+  name: string,
+  fields: Fields,
+): Promise<Pick<CredentialRecord, "version" | "masterKey" | "freshCopy">> {
+  const version = uuidv7();
+  const freshCopy = await seal(env, { scope: workspaceId, name }, JSON.stringify(fields));
+  await env.VAULT.put(kvKey({ workspaceId, name, version }), freshCopy);
+  return { version, masterKey: newestVersion(env), freshCopy };
+}
+
 export async function storeCredential(
   env: Env,
   { workspaceId, name, data }: { workspaceId: string; name: string; data: unknown },
@@ -85,14 +98,12 @@ export async function storeCredential(
     });
   }
   const current = {
-    version: uuidv7(),
     hosts: boundHosts(name, fields),
     fields: Object.keys(fields),
     isProvider: isProviderCredential(fields),
-    freshCopy: await seal(env, { scope: workspaceId, name }, JSON.stringify(fields)),
     updatedAt: Date.now(),
+    ...(await writeSealed(env, workspaceId, name, fields)),
   };
-  await env.VAULT.put(kvKey({ workspaceId, name, ...current }), current.freshCopy);
   await db.batch([
     discard(db, matching(workspaceId, name)),
     db
@@ -102,6 +113,29 @@ export async function storeCredential(
     ...alongside,
   ]);
   return { hosts: current.hosts };
+}
+
+/** Seals the same value under the newest master key, unless it has been replaced meanwhile. */
+export async function resealCredential(
+  env: Env,
+  record: CredentialRecord,
+  alongside: Alongside,
+): Promise<void> {
+  const db = database(env);
+  const { workspaceId, name, version } = record;
+  const resealed = await writeSealed(
+    env,
+    workspaceId,
+    name,
+    await openCredential(env, await readSealed(env, record)),
+  );
+  const unchanged = and(matching(workspaceId, name), eq(credentials.version, version));
+  const [, { meta }] = await db.batch([
+    discard(db, unchanged),
+    db.update(credentials).set(resealed).where(unchanged),
+    ...alongside,
+  ]);
+  if (meta.changes === 0) await env.VAULT.delete(kvKey({ ...record, ...resealed }));
 }
 
 /** Deletes one credential, or without a name all of a workspace's. `sweepVault` erases their values. */
@@ -139,6 +173,8 @@ export async function sweepVault(env: Env, now: number): Promise<void> {
     db
       .update(credentials)
       .set({ freshCopy: null })
-      .where(and(isNotNull(credentials.freshCopy), lt(credentials.updatedAt, now - FRESH_FOR_MS))),
+      .where(
+        and(isNotNull(credentials.freshCopy), lt(credentials.version, uuidv7({ msecs: now - FRESH_FOR_MS }))),
+      ),
   ]);
 }

@@ -1,9 +1,6 @@
 import { Buffer } from "node:buffer";
 import { Problem } from "../errors/problem.ts";
-
-interface Keys {
-  MASTER_KEYS: string;
-}
+import { type MasterKeys, masterKey, newestVersion } from "./master-keys.ts";
 
 /** Where a sealed value belongs. It opens nowhere else. */
 interface Place {
@@ -12,22 +9,14 @@ interface Place {
   name: string;
 }
 
+const FORMAT = "v1";
 const MOST_CACHED_KEYS = 1000;
 const derived = new Map<string, CryptoKey>();
 
-function masterKeys(env: Keys): Map<number, string> {
-  const entries = env.MASTER_KEYS.split(",").map((entry): [number, string] => {
-    const [, version, key] = /^(\d+):([\w+/-]{43}=?)$/.exec(entry.trim()) ?? [];
-    if (!key) throw new Problem("UZ-INTERNAL-004", "MASTER_KEYS must read `1:<32 bytes in base64>`.");
-    return [Number(version), key];
-  });
-  return new Map(entries);
-}
-
-async function scopeKey(masterKey: string, scope: string): Promise<CryptoKey> {
-  const cached = derived.get(`${masterKey}/${scope}`);
+async function scopeKey(secret: string, scope: string): Promise<CryptoKey> {
+  const cached = derived.get(`${secret}/${scope}`);
   if (cached) return cached;
-  const master = await crypto.subtle.importKey("raw", Buffer.from(masterKey, "base64"), "HKDF", false, [
+  const master = await crypto.subtle.importKey("raw", Buffer.from(secret, "base64"), "HKDF", false, [
     "deriveKey",
   ]);
   const key = await crypto.subtle.deriveKey(
@@ -43,7 +32,7 @@ async function scopeKey(masterKey: string, scope: string): Promise<CryptoKey> {
     ["encrypt", "decrypt"],
   );
   if (derived.size >= MOST_CACHED_KEYS) derived.clear();
-  derived.set(`${masterKey}/${scope}`, key);
+  derived.set(`${secret}/${scope}`, key);
   return key;
 }
 
@@ -52,25 +41,25 @@ function cipher({ scope, name }: Place, iv: Uint8Array): SubtleCryptoEncryptAlgo
 }
 
 /** Encrypts under the newest master key, as `v1.<master key version>.<nonce>.<ciphertext>`. */
-export async function seal(env: Keys, place: Place, text: string): Promise<string> {
-  const [version, masterKey] = [...masterKeys(env)].reduce((newest, entry) =>
-    entry[0] > newest[0] ? entry : newest,
-  );
+export async function seal(env: MasterKeys, place: Place, text: string): Promise<string> {
+  const version = newestVersion(env);
   const iv = crypto.getRandomValues(Buffer.alloc(12));
   const data = await crypto.subtle.encrypt(
     cipher(place, iv),
-    await scopeKey(masterKey, place.scope),
+    await scopeKey(masterKey(env, version), place.scope),
     Buffer.from(text),
   );
-  return ["v1", version, iv.toString("base64url"), Buffer.from(data).toString("base64url")].join(".");
+  return [FORMAT, version, iv.toString("base64url"), Buffer.from(data).toString("base64url")].join(".");
 }
 
-export async function unseal(env: Keys, place: Place, sealed: string): Promise<string> {
-  const [, version, iv = "", data = ""] = sealed.split(".");
-  const masterKey = masterKeys(env).get(Number(version));
+export async function unseal(env: MasterKeys, place: Place, sealed: string): Promise<string> {
+  const [format, version, iv = "", data = ""] = sealed.split(".");
+  if (format !== FORMAT)
+    throw new Problem("UZ-VAULT-003", `"${place.name}" was sealed by a newer release.`, {
+      hint: "Deploy that release again.",
+    });
   const failure = `"${place.name}" does not open with master key ${version}.`;
-  if (!masterKey) throw new Problem("UZ-VAULT-003", failure);
-  const key = await scopeKey(masterKey, place.scope);
+  const key = await scopeKey(masterKey(env, Number(version)), place.scope);
   try {
     const algorithm = cipher(place, Buffer.from(iv, "base64url"));
     return Buffer.from(

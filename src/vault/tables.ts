@@ -7,7 +7,9 @@ export const credentials = sqliteTable(
   {
     workspaceId: text("workspace_id").notNull(),
     name: text("name").notNull(),
+    /** A UUIDv7, so it also says when the value was written. */
     version: text("version").notNull(),
+    masterKey: integer("master_key").notNull(),
     hosts: text("hosts", { mode: "json" }).$type<string[]>().notNull(),
     fields: text("fields", { mode: "json" }).$type<string[]>().notNull(),
     isProvider: integer("is_provider", { mode: "boolean" }).notNull(),
@@ -18,7 +20,7 @@ export const credentials = sqliteTable(
   },
   (table) => [
     primaryKey({ columns: [table.workspaceId, table.name] }),
-    index("credentials_fresh").on(table.updatedAt).where(sql`fresh_copy is not null`),
+    index("credentials_fresh").on(table.version).where(sql`fresh_copy is not null`),
   ],
 );
 

@@ -65,6 +65,7 @@ export interface Exchange {
 export interface Progress {
   sealedProvider: string;
   posture: Posture;
+  provider: string;
   model: string;
   version: number;
   conversation: Exchange[];
@@ -81,7 +82,7 @@ export interface Outcome {
   nextStep?: string;
   count?: number;
   continuedBy?: string;
-  run?: { posture: Posture; model: string; version: number; periods: Period[] };
+  run?: Pick<Progress, "posture" | "provider" | "model" | "version"> & { periods: Period[] };
 }
 
 export interface InboxEvent {

@@ -2,6 +2,7 @@ import { costOfCharge, type Period } from "../billing/cost.ts";
 import { addSpend } from "../billing/ledger.ts";
 import { type Failure, failureOf } from "../errors/problem.ts";
 import type { Frame } from "../history/shapes.ts";
+import { logInfo, logWarning } from "../platform/log.ts";
 import { closeApprovals } from "./approving.ts";
 import { handOn } from "./chain.ts";
 import { rememberExchange } from "./conversation.ts";
@@ -29,6 +30,7 @@ export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, peri
   const now = Date.now();
   const run = progress && {
     posture: progress.posture,
+    provider: progress.provider,
     model: progress.model,
     version: progress.version,
     periods: periods ?? new Journal(sql, event.seq).periods,
@@ -38,18 +40,28 @@ export function finish(zombie: Zombie, event: InboxEvent, outcome: Outcome, peri
   zombie.alarm.wakeBy();
   if (outcome.status === "ignored" || outcome.status === "refused") return;
 
-  const { processed, last, ledger, days, unsettled } = books.value;
+  const before = books.value;
   // A dry run is paid for, and leaves no other trace.
   const isDry = envelope.replay?.isDry;
+  const [runs, failures] = isDry ? [0, 0] : [1, outcome.error ? 1 : 0];
   const nanos = run ? costOfCharge(run).total : 0;
   books.set({
-    ...books.value,
-    processed: isDry ? processed : processed + 1,
-    last: isDry ? last : { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
-    ledger: addSpend(ledger, nanos, now),
-    days: addToToday(days, { runs: isDry ? 0 : 1, failures: !isDry && outcome.error ? 1 : 0, nanos }, now),
-    unsettled: run?.periods.length ? [...unsettled, { eventId: event.id, ...run }] : unsettled,
+    ...before,
+    processed: before.processed + runs,
+    failed: before.failed + failures,
+    last: isDry ? before.last : { event_id: event.id, status: outcome.status, at: now, error: outcome.error },
+    ledger: addSpend(before.ledger, nanos, now),
+    days: addToToday(before.days, { runs, failures, nanos }, now),
+    unsettled: run?.periods.length ? [...before.unsettled, { eventId: event.id, ...run }] : before.unsettled,
   });
+  const line = {
+    zombie_id: zombie.profile.id,
+    event_id: event.id,
+    status: outcome.status,
+    cost_nanos: nanos,
+  };
+  if (outcome.error) logWarning("run_failed", { ...line, code: outcome.error.code });
+  else logInfo(zombie.env, "run", line);
   if (isDry) return;
   noticeOutcome(zombie, event, outcome);
   if (outcome.continuedBy) return;

@@ -14,7 +14,7 @@ export interface Notice {
   id: string;
   createdAt: number;
   /** The latest failure that it stands for, and how many it does. */
-  eventId: string;
+  eventId: string | undefined;
   failure: Failure;
   count: number;
 }
@@ -28,7 +28,7 @@ function isNews({ error, status }: Outcome, zombie: Zombie, event: InboxEvent): 
 /** Books a notice, in the caller's commit. With nowhere to send one, `status` shows that instead. */
 export function raiseNotice(
   { profile, errands, kv, alarm }: Zombie,
-  eventId: string,
+  eventId: string | undefined,
   failure: Failure,
 ): void {
   if (!profile.settings.notify) return;

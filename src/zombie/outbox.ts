@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { zombies } from "../fleet/tables.ts";
 import { saveApproval } from "../history/approvals.ts";
 import { saveEvents } from "../history/events.ts";
+import { exportTraces } from "../operations/traces.ts";
 import { database } from "../platform/database.ts";
 import { type InboxEvent, Stage } from "./event.ts";
 import { EXCERPT } from "./event-row.ts";
@@ -67,7 +68,7 @@ export class Outbox {
     );
     const decided = approvals.uncopied(BATCH);
     const { key, uses, ...summary } = this.#summary();
-    const events = [...finished, ...unseen, ...changed];
+    const events = [...finished, ...unseen, ...changed].map((event) => this.#zombie.rowOf(event, EXCERPT));
     if (events.length + decided.length === 0 && key === this.#copiedSummary) return false;
 
     const db = database(env);
@@ -79,10 +80,7 @@ export class Outbox {
           // A credential may have changed before the directory knew that this agent uses it.
           .set({ ...summary, uses, untold: sql`untold + (uses != ${JSON.stringify(uses)})` })
           .where(eq(zombies.id, profile.id)),
-        ...saveEvents(
-          db,
-          events.map((event) => this.#zombie.rowOf(event, EXCERPT)),
-        ),
+        ...saveEvents(db, events),
         ...decided.map((approval) => saveApproval(db, approval)),
       ])
       .catch((error) => {
@@ -90,6 +88,7 @@ export class Outbox {
         throw error;
       });
     inbox.archive(finished);
+    this.#zombie.inBackground("traces_not_exported", () => exportTraces(env, profile.config.name, events));
     for (const approval of decided) approvals.markCopied(approval);
     this.#openCopiedThrough = unseen.at(-1)?.seq ?? this.#openCopiedThrough;
     this.#copiedSummary = key;

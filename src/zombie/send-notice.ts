@@ -10,11 +10,11 @@ function textOf(agent: string, { eventId, failure, count }: Notice): string {
   const { code, message, hint } = failure;
   const others = count > 1 ? ` It is the latest of ${count} failures that were held back.` : "";
   return [
-    `${agent} needs attention: ${ERRORS[code][1].toLowerCase()} (${code}), in event ${eventId}.${others}`,
+    `${eventId ? agent : "The deployment"} needs attention: ${ERRORS[code][1].toLowerCase()} (${code})${eventId ? `, in event ${eventId}` : ""}.${others}`,
     "```",
     clip(`${message}\n${hint}`.replaceAll("`", "'"), 1500),
     "```",
-    `See it with \`zombiectl events ${agent}\`.`,
+    `See it with \`zombiectl ${eventId ? `events ${agent}` : "doctor"}\`.`,
   ].join("\n");
 }
 

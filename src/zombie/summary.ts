@@ -25,6 +25,7 @@ interface Day {
 /** What an agent has done. */
 export interface Activity {
   processed: number;
+  failed: number;
   backlog: number;
   ledger: Ledger;
   /** The latest days (UTC) on which it ran, oldest first. */
@@ -34,7 +35,14 @@ export interface Activity {
   last: { event_id: string; status: EventStatus; at: number; error?: Failure } | null;
 }
 
-export const NO_ACTIVITY: Activity = { processed: 0, backlog: 0, ledger: EMPTY_LEDGER, days: [], last: null };
+export const NO_ACTIVITY: Activity = {
+  processed: 0,
+  failed: 0,
+  backlog: 0,
+  ledger: EMPTY_LEDGER,
+  days: [],
+  last: null,
+};
 
 export function outlineOf(
   { authoredTriggers, budget, chain }: AgentConfig,

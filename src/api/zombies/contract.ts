@@ -93,6 +93,7 @@ export const deleteZombie = operation({
 export const steerZombie = operation({
   route: "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/messages",
   summary: "Send an agent a message, ahead of its backlog",
+  unaudited: true,
   access: "user",
   agentKey: true,
   body: z.object({

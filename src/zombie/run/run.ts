@@ -37,6 +37,7 @@ async function progressOf(
     return {
       sealedProvider: sealed,
       posture,
+      provider: provider.name,
       model: provider.model,
       version: zombie.profile.version,
       conversation,
@@ -135,7 +136,7 @@ function park({ zombie, event, journal, tab }: Run): void {
 function failureFor(zombie: Zombie, event: InboxEvent, reason: unknown): Outcome {
   if (isProblem(reason)) return failed(reason);
   if (reason === PARKED) return failed(new Problem("UZ-RUN-001", "The agent was killed."));
-  logError("run_failed", reason, { zombie_id: zombie.profile.id, event_id: event.id });
+  logError("run_crashed", reason, { zombie_id: zombie.profile.id, event_id: event.id });
   return failed(
     new Problem("UZ-INTERNAL-002", "The run failed unexpectedly.", {
       hint: "Look up the event id in the deployment's logs.",

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { seal, unseal } from "../../../src/vault/seal.ts";
 
 const key = (letter) => `${letter.repeat(42)}A=`;
-const ONE = { MASTER_KEYS: `1:${key("B")}` };
+const ONE = { MASTER_KEY_1: key("B") };
 const PLACE = { scope: "workspace-a", name: "github" };
 
 it("opens only in the workspace and under the name that it was sealed for", async () => {
@@ -18,13 +18,13 @@ it("opens only in the workspace and under the name that it was sealed for", asyn
 });
 
 it("seals under the newest master key, and still opens under an older one", async () => {
-  const both = { MASTER_KEYS: `2:${key("C")}, 1:${key("B")}` };
+  const both = { ...ONE, MASTER_KEY_2: key("C") };
   expect(await unseal(both, PLACE, await seal(ONE, PLACE, "old"))).toBe("old");
-  await expect(unseal(ONE, PLACE, await seal(both, PLACE, "new"))).rejects.toThrow("master key 2");
+  await expect(unseal(ONE, PLACE, await seal(both, PLACE, "new"))).rejects.toThrow("MASTER_KEY_2");
 });
 
 it("refuses a master key that is not 32 bytes", async () => {
-  await expect(seal({ MASTER_KEYS: "1:c2hvcnQ=" }, PLACE, "text")).rejects.toMatchObject({
+  await expect(seal({ MASTER_KEY_1: "c2hvcnQ=" }, PLACE, "text")).rejects.toMatchObject({
     code: "UZ-INTERNAL-004",
   });
 });

@@ -86,6 +86,9 @@ export function agentOf(tenant, installed) {
     },
     /** Runs `look(storage)` inside the agent's Durable Object. */
     inside: (look) => runInDurableObject(stub(), (_, { storage }) => look(storage)),
+    /** Changes the deployment's settings, as this agent's Durable Object sees them. */
+    configure: (settings) =>
+      runInDurableObject(stub(), (instance) => void Object.assign(instance.env, settings)),
     /** Kills the Durable Object mid-step, as a deploy or a crash does. */
     crash: () =>
       runInDurableObject(stub(), (_, state) => state.abort("Crashed by the test.")).catch(() => {}),

@@ -1,6 +1,6 @@
 /** The deployment under test. Its model costs $1 per million tokens in, and $4 out. */
 export const SETTINGS = {
-  MASTER_KEYS: `1:${"A".repeat(43)}=`,
+  MASTER_KEY_1: `${"A".repeat(43)}=`,
   AUTH_SECRET: "test-auth-secret-of-at-least-32-characters",
   SETUP_SECRET: "test-setup-secret",
   APPROVAL_SECRET: "test-approval-secret",

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { failureSchema } from "../../history/shapes.ts";
+import { operation } from "../operation.ts";
+import { pageOf, pageQuery } from "../paging.ts";
+
+export const showMetrics = operation({
+  route: "GET /metrics",
+  summary: "Give the tenant's figures in Prometheus's text format",
+  access: "operator",
+  status: 200,
+});
+
+export const listAuditLog = operation({
+  route: "GET /v1/tenants/me/audit",
+  summary: "List who changed what, newest first",
+  access: "admin",
+  query: pageQuery,
+  response: pageOf(
+    z.object({
+      at: z.int(),
+      /** `user:<id>` or `key:<id>`. */
+      actor: z.string(),
+      route: z.string(),
+      details: z.record(z.string(), z.unknown()),
+      request_id: z.string(),
+      /** Set when the change failed. */
+      error_code: z.string().nullable(),
+    }),
+  ),
+});
+
+export const showStorage = operation({
+  route: "GET /v1/operations/storage",
+  summary: "Say how full the database is",
+  access: "owner",
+  response: z.object({
+    database_bytes: z.int(),
+    limit_bytes: z.int(),
+    retention_days: z.int().nullable(),
+    problem: failureSchema.optional(),
+  }),
+});
+
+export const listMasterKeys = operation({
+  route: "GET /v1/operations/master-keys",
+  summary: "List the master keys, newest first, and what each is still needed for",
+  access: "owner",
+  response: z.object({
+    items: z.array(z.object({ version: z.int(), credentials: z.int(), needed_for: z.string().nullable() })),
+  }),
+});

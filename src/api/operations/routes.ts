@@ -1,0 +1,39 @@
+import { listAudit } from "../../operations/audit.ts";
+import { metricsOf } from "../../operations/metrics.ts";
+import { keyStatuses } from "../../operations/rotation.ts";
+import { storageOf } from "../../operations/storage.ts";
+import { database } from "../../platform/database.ts";
+import { decodeCursor, toPage } from "../cursor.ts";
+import { route } from "../route.ts";
+import { listAuditLog, listMasterKeys, showMetrics, showStorage } from "./contract.ts";
+
+export const operationRoutes = [
+  route(showMetrics, async ({ env, http, principal }) =>
+    http.body(await metricsOf(env, principal.tenantId), 200, {
+      "content-type": "text/plain; version=0.0.4; charset=utf-8",
+    }),
+  ),
+
+  route(listAuditLog, async ({ env, principal, query: { limit, cursor } }) => {
+    const entries = await listAudit(database(env), principal.tenantId, {
+      limit: limit + 1,
+      before: decodeCursor(cursor).id,
+    });
+    const { items, next_cursor } = toPage(entries, limit, ({ id }) => ({ id }));
+    return {
+      items: items.map(({ at, actor, route, details, requestId, errorCode }) => ({
+        at,
+        actor,
+        route,
+        details,
+        request_id: requestId,
+        error_code: errorCode,
+      })),
+      next_cursor,
+    };
+  }),
+
+  route(showStorage, ({ env }) => storageOf(env)),
+
+  route(listMasterKeys, async ({ env }) => ({ items: await keyStatuses(env, Date.now()) })),
+];

@@ -1,0 +1,98 @@
+import { and, desc, eq, lt, sql } from "drizzle-orm";
+import { v7 as uuidv7 } from "uuid";
+import { actorOf, type Principal } from "../accounts/principal.ts";
+import { isProblem } from "../errors/problem.ts";
+import { type Database, database } from "../platform/database.ts";
+import type { Env } from "../platform/env.ts";
+import { logError } from "../platform/log.ts";
+import { valueExcerpt } from "../text/excerpt.ts";
+import { auditLog } from "./tables.ts";
+
+const KEPT_MS = 400 * 24 * 3_600_000;
+
+/** The only fields of a request that are recorded. Any other might hold a secret. */
+const SHOWN_FIELDS = new Set([
+  ...[
+    "name",
+    "key_name",
+    "key",
+    "email",
+    "role",
+    "active",
+    "zombie_id",
+    "service",
+    "status",
+    "version",
+    "live",
+  ],
+  ...["mode", "credential_ref", "model", "dollars", "daily_dollars", "monthly_dollars", "notify"],
+]);
+
+export type AuditEntry = typeof auditLog.$inferSelect;
+
+interface Change {
+  principal: Principal;
+  route: string;
+  requestId: string;
+  /** What the path names. */
+  subject: Record<string, string | undefined>;
+  body: unknown;
+}
+
+/** Records a change before it is made, so that none is made without a record. */
+export async function audited<Result>(
+  env: Env,
+  { principal, route, requestId, subject, body }: Change,
+  change: () => Result,
+): Promise<Awaited<Result>> {
+  const db = database(env);
+  const id = uuidv7();
+  const fields = Object.entries(Object(body)).filter(([name]) => SHOWN_FIELDS.has(name));
+  const details = Object(
+    valueExcerpt(
+      Object.fromEntries([...fields, ...Object.entries(subject).filter(([, value]) => value !== undefined)]),
+      2000,
+    ),
+  );
+  await db
+    .insert(auditLog)
+    .values({
+      id,
+      tenantId: principal.tenantId,
+      at: Date.now(),
+      actor: actorOf(principal),
+      route,
+      details,
+      requestId,
+    });
+  try {
+    return await change();
+  } catch (error) {
+    const errorCode = isProblem(error) ? error.code : "UZ-INTERNAL-002";
+    await db
+      .update(auditLog)
+      .set({ errorCode })
+      .where(eq(auditLog.id, id))
+      .catch((cause) => logError("audit_not_closed", cause));
+    throw error;
+  }
+}
+
+export function listAudit(
+  db: Database,
+  tenantId: string,
+  { limit, before }: { limit: number; before?: string },
+): Promise<AuditEntry[]> {
+  const which = and(eq(auditLog.tenantId, tenantId), before ? lt(auditLog.id, before) : undefined);
+  return db.select().from(auditLog).where(which).orderBy(desc(auditLog.id)).limit(limit);
+}
+
+export async function sweepAudit(env: Env, now: number): Promise<void> {
+  const db = database(env);
+  const expired = db
+    .select({ id: auditLog.id })
+    .from(auditLog)
+    .where(lt(auditLog.id, uuidv7({ msecs: now - KEPT_MS })))
+    .limit(1000);
+  await db.delete(auditLog).where(sql`id in ${expired}`);
+}

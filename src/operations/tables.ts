@@ -1,0 +1,25 @@
+import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+
+/** Who asked for which change. It holds names, never secrets or files. */
+export const auditLog = sqliteTable(
+  "audit_log",
+  {
+    /** A UUIDv7, so it also orders the rows. */
+    id: text("id").primaryKey(),
+    tenantId: text("tenant_id").notNull(),
+    at: integer("at").notNull(),
+    actor: text("actor").notNull(),
+    route: text("route").notNull(),
+    details: text("details", { mode: "json" }).$type<Record<string, unknown>>().notNull(),
+    requestId: text("request_id").notNull(),
+    /** Set when the change then failed. */
+    errorCode: text("error_code"),
+  },
+  (table) => [index("audit_by_tenant").on(table.tenantId, table.id)],
+);
+
+/** When something that concerns the whole deployment last happened. */
+export const milestones = sqliteTable("milestones", {
+  name: text("name").primaryKey(),
+  at: integer("at").notNull(),
+});
