@@ -54,17 +54,15 @@ export async function audited<Result>(
       2000,
     ),
   );
-  await db
-    .insert(auditLog)
-    .values({
-      id,
-      tenantId: principal.tenantId,
-      at: Date.now(),
-      actor: actorOf(principal),
-      route,
-      details,
-      requestId,
-    });
+  await db.insert(auditLog).values({
+    id,
+    tenantId: principal.tenantId,
+    at: Date.now(),
+    actor: actorOf(principal),
+    route,
+    details,
+    requestId,
+  });
   try {
     return await change();
   } catch (error) {
