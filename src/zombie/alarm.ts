@@ -6,6 +6,7 @@ export class Alarm {
   readonly #storage: DurableObjectStorage;
   readonly #nextDue: () => number;
   #armedFor: number | undefined;
+  #foundAtWake = Infinity;
 
   /** `nextDue` gives the earliest time that anything stored needs; Infinity when nothing does. */
   constructor(storage: DurableObjectStorage, nextDue: () => number) {
@@ -13,17 +14,23 @@ export class Alarm {
     this.#nextDue = nextDue;
   }
 
+  /** Without this, an object that is woken and evicted again and again would keep putting its alarm off. */
+  async recall(): Promise<void> {
+    const stored = await this.#storage.getAlarm();
+    if (stored !== null) this.#foundAtWake = stored;
+  }
+
   /** Commits together with the caller's other writes, as long as it awaits nothing in between. */
   wakeBy(time: number = Date.now() + WATCHDOG_MS): void {
     if (this.#armedFor !== undefined && this.#armedFor <= time) return;
-    // After a wake, the stored alarm may be for something sooner.
-    const due = this.#armedFor === undefined ? Math.min(time, this.#nextDue()) : time;
+    const due = this.#armedFor === undefined ? Math.min(time, this.#nextDue(), this.#foundAtWake) : time;
     if (due < Infinity) this.#set(due);
   }
 
   /** The alarm that is ringing is spent. */
   rang(): void {
     this.#armedFor = undefined;
+    this.#foundAtWake = Infinity;
   }
 
   rearm(): void {

@@ -1,10 +1,20 @@
 import { WATCHDOG_MS } from "./alarm.ts";
 import { expireApprovals } from "./approving.ts";
 import { runErrands } from "./errands.ts";
+import { Stage } from "./event.ts";
 import { nextGroupAt, releaseGroups } from "./intake/coalesce.ts";
 import { nextPruneAt, prune } from "./retention.ts";
 import { fireSchedules, nextSlotAt } from "./scheduling.ts";
 import type { Zombie } from "./zombie.ts";
+
+/** Long enough for the call that woke the agent to be answered, should the run take it down again. */
+const RESUME_AFTER_MS = 1000;
+
+/** A run that was cut off need not wait for the watchdog. */
+export async function onWake({ alarm, inbox }: Zombie): Promise<void> {
+  await alarm.recall();
+  if (inbox.has(Stage.running)) alarm.wakeBy(Date.now() + RESUME_AFTER_MS);
+}
 
 /** The earliest time at which anything stored needs the agent awake. */
 export function nextDue(zombie: Zombie): number {

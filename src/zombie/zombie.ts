@@ -29,7 +29,7 @@ import { Marks } from "./store/marks.ts";
 import { Versions } from "./store/versions.ts";
 import { Stream } from "./stream.ts";
 import { type Activity, NO_ACTIVITY } from "./summary.ts";
-import { nextDue } from "./wake.ts";
+import { nextDue, onWake } from "./wake.ts";
 
 /** What the agent has done and spent, and the charges that its wallet has not yet confirmed. */
 type Books = Omit<Activity, "backlog"> & { unsettled: Charge[] };
@@ -66,7 +66,9 @@ export class Zombie {
   /** Undefined for an id that was never installed, for which nothing is stored. */
   static wake(state: DurableObjectState, env: Env): Zombie | undefined {
     const profile = state.storage.kv.get<StoredProfile>("profile");
-    return profile && new Zombie(state, env, profile);
+    const zombie = profile && new Zombie(state, env, profile);
+    if (zombie) void state.blockConcurrencyWhile(() => onWake(zombie));
+    return zombie;
   }
 
   constructor(state: DurableObjectState, env: Env, profile: StoredProfile) {

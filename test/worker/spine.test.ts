@@ -154,6 +154,34 @@ describe("after a crash", () => {
     expect(model_calls.map(({ output_tokens }) => output_tokens)).toEqual([8192, 5]);
   });
 
+  it("the run goes on soon after the agent is next looked at", async () => {
+    const reply = barrier();
+    scriptModel(async () => {
+      await reply.wait();
+      return { text: "Done." };
+    });
+    const agent = await tenant.install();
+    const eventId = await agent.send();
+    await until(() => reply.arrivals);
+    await agent.crash();
+    reply.open();
+
+    const dueAt = await agent.inside((storage) => storage.getAlarm());
+    expect(dueAt).toBeLessThanOrEqual(Date.now() + 1000);
+    expect((await agent.settled(eventId)).status).toBe("processed");
+  });
+
+  it("a reader who wakes the agent does not put its alarm off", async () => {
+    const agent = await tenant.install();
+    const alarm = () => agent.inside((storage) => storage.getAlarm());
+    const dueAt = await alarm();
+    await agent.crash();
+    travelTo(Date.now() + 5000);
+    await agent.show();
+
+    expect(await alarm()).toBe(dueAt);
+  });
+
   it("a run in flight finishes although the agent was stopped", async () => {
     const reply = barrier();
     scriptModel(async () => {

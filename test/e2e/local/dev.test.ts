@@ -138,7 +138,7 @@ describe("a running platform", () => {
   test("the keys are private, and the model key is in no file", () => {
     const keys = join(platform.stateDir, "keys.json");
     expect(statSync(keys).mode & 0o777).toBe(0o600);
-    expect(JSON.parse(readFileSync(keys, "utf8")).MASTER_KEY_1).toMatch(/^1:[\w+/]{43}=$/);
+    expect(JSON.parse(readFileSync(keys, "utf8")).MASTER_KEY_1).toMatch(/^[\w+/]{43}=$/);
     expect(obedientModel.requests).not.toEqual([]);
     expect(filesHolding(platform.stateDir, MODEL_KEY)).toEqual([]);
   });

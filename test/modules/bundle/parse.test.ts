@@ -37,6 +37,8 @@ describe("layouts", () => {
       name: "ops",
       description: "Watches alerts.",
       instructions: "You watch deploys.",
+      checksEvidence: false,
+      require: { chain: [], chat: [], cron: [], webhook: [] },
       triggers: [
         {
           type: "webhook",
