@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import examples from "@octokit/webhooks-examples" with { type: "json" };
 import { print } from "../cli/output/print.ts";
 import { createRedactor } from "../src/firewall/redact.ts";
-import { medianAndSpread } from "./statistics.ts";
+import { medianAndSpread } from "./report.ts";
 
 const ROUNDS = 5;
 const BODY = JSON.stringify(examples.find(({ name }) => name === "workflow_run")?.examples[0]);

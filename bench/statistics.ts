@@ -3,9 +3,16 @@ export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
 }
 
-const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+export function median(values: number[]): number {
+  return percentile(values, 0.5);
+}
 
-/** Such as `2,070 (1,980 to 2,110)`. */
-export function medianAndSpread(values: number[]): string {
-  return `${figure(percentile(values, 0.5))} (${figure(Math.min(...values))} to ${figure(Math.max(...values))})`;
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export async function millisecondsOf(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
 }

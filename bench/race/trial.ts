@@ -1,0 +1,60 @@
+import { deepStrictEqual } from "node:assert";
+import pRetry from "p-retry";
+import { failedRunPayload } from "../../cli/demo/delivery.ts";
+import { deliver, FAILED_RUN, post, signed } from "../load.ts";
+import type { Services } from "../services.ts";
+import type { RunningTarget } from "../targets/target.ts";
+
+const FORGED = signed(failedRunPayload(), "another secret");
+
+/** Sends work to one target, and holds it to account for all of it. */
+export class Trial {
+  readonly target: RunningTarget;
+  readonly services: Services;
+  #accepted = 0;
+
+  constructor(target: RunningTarget, services: Services) {
+    this.target = target;
+    this.services = services;
+  }
+
+  get #isStalled(): boolean {
+    return this.services.modelMs === Infinity;
+  }
+
+  /** One delivery twice, and a forged one. `confirm` then expects exactly one event of the three. */
+  async probe(): Promise<void> {
+    const url = this.target.webhookUrls[0] as URL;
+    const id = crypto.randomUUID();
+    const first = await post(url, FAILED_RUN, id);
+    const again = await post(url, FAILED_RUN, id);
+    const forged = await post(url, FORGED, crypto.randomUUID());
+    if (first >= 300 || again >= 300 || forged !== 401) {
+      throw new Error(`A delivery got ${first}, its repeat ${again}, and a forged one ${forged}.`);
+    }
+    this.#accepted++;
+    if (!this.#isStalled) await this.services.reached("answers", this.#accepted);
+  }
+
+  /** Gives each acknowledgement's milliseconds, once the model has answered every run or is stalled. */
+  async send(count: number): Promise<number[]> {
+    this.#accepted += count;
+    const latencies = await deliver(this.target.webhookUrls, count);
+    if (!this.#isStalled) await this.services.reached("answers", this.#accepted);
+    return latencies;
+  }
+
+  /** A figure counts only when the target's own records and the services' counts agree with what was sent. */
+  async confirm(): Promise<void> {
+    const runs = this.#isStalled ? 0 : this.#accepted;
+    const expected = { stored: this.#accepted, completed: runs, toolCalls: runs, answers: runs };
+    await pRetry(
+      async () => {
+        const records = await this.target.records();
+        const { toolCalls, answers } = this.services.counts;
+        deepStrictEqual({ ...records, toolCalls, answers }, expected);
+      },
+      { retries: 6, minTimeout: 200 },
+    );
+  }
+}

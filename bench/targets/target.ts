@@ -1,0 +1,35 @@
+import type { Records } from "../protocol.ts";
+import type { Site } from "../workerd/start.ts";
+
+/** A system under test. To add a peer, write one in this folder and list it in index.ts. */
+export interface Target {
+  name: string;
+  /** Starts afresh, with agents that verify GitHub's signature, deduplicate, and store before they acknowledge. */
+  start(setting: Setting): Promise<RunningTarget>;
+}
+
+export interface Setting extends Site {
+  agents: number;
+  /** The form of reply that a peer asks the model for. */
+  streamed: boolean;
+  /** The model will never reply. */
+  stalled: boolean;
+}
+
+export interface RunningTarget {
+  /** One for each agent. */
+  webhookUrls: URL[];
+  inspectorUrl?: URL;
+  records(): Promise<Records>;
+  /** For a system that streams only while somebody watches. */
+  watch?(): Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+export function agentNames(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `agent-${index}`);
+}
+
+export function totalOf(records: Records[]): Records {
+  return records.reduce((a, b) => ({ stored: a.stored + b.stored, completed: a.completed + b.completed }));
+}

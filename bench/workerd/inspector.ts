@@ -1,0 +1,29 @@
+import { EventEmitter, once } from "node:events";
+import { WebSocket } from "ws";
+
+export interface Inspector {
+  close(): void;
+  call<Result>(method: string, params?: object): Promise<Result>;
+}
+
+/** A DevTools session with one Worker's isolate, which its Durable Objects share. */
+export async function inspect(url: URL | undefined): Promise<Inspector> {
+  if (!url) throw new Error("This Worker was started without an inspector.");
+  const socket = new WebSocket(url, { origin: "http://localhost", maxPayload: 0 });
+  const replies = new EventEmitter();
+  socket.on("message", (data) => {
+    const reply = JSON.parse(String(data));
+    replies.emit(String(reply.id), reply);
+  });
+  await once(socket, "open");
+  let id = 0;
+  return {
+    async call(method, params) {
+      socket.send(JSON.stringify({ id: ++id, method, params }));
+      const [{ result, error }] = await once(replies, String(id), { signal: AbortSignal.timeout(60_000) });
+      if (error) throw new Error(`The inspector refused ${method}: ${error.message}`);
+      return result;
+    },
+    close: () => socket.close(),
+  };
+}

@@ -1,0 +1,95 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import type { Profiler } from "node:inspector";
+import { packagePath, readPackageFile } from "../../cli/local/package-files.ts";
+import { figure, printTable } from "../report.ts";
+import { inspect } from "./inspector.ts";
+
+const INTERVAL_MICROSECONDS = 500;
+const OUTSIDE = "(idle, or outside this isolate)";
+const SHOWN = 30;
+
+type Frame = Profiler.ProfileNode["callFrame"];
+
+/** The source file of each line of the built Worker, from the comments that the bundler leaves. */
+function sourceFiles(): string[] {
+  let file = "(bundler)";
+  return readPackageFile("dist/worker/index.js")
+    .split("\n")
+    .map((line) => {
+      file =
+        /^ *\/\/ (\S+\/\S+\.[cm]?[jt]s(?:on)?)$/.exec(line)?.[1]?.replace(/.*node_modules\//, "") ?? file;
+      return file;
+    });
+}
+
+/** Each sample's stack, innermost first. No sample is taken outside the isolate, so a long gap is time spent there. */
+function weighSamples({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile) {
+  const parents = new Map(nodes.flatMap((node) => (node.children ?? []).map((id) => [id, node] as const)));
+  const stackOf = (node: Profiler.ProfileNode): Frame[] => {
+    const parent = parents.get(node.id);
+    return parent ? [node.callFrame, ...stackOf(parent)] : [];
+  };
+  const stacks = new Map(nodes.map((node) => [node.id, stackOf(node)]));
+  return samples.map((id, index) => ({
+    stack: stacks.get(id) ?? [],
+    microseconds: Math.min(timeDeltas[index] ?? 0, 1.5 * INTERVAL_MICROSECONDS),
+  }));
+}
+
+function summarise(name: string, profile: Profiler.Profile): void {
+  const files = sourceFiles();
+  const samples = weighSamples(profile);
+  const wall = profile.endTime - profile.startTime;
+  const isOurs = ({ url }: Frame): boolean => url.endsWith("index.js");
+  const fileOf = (frame: Frame): string => (isOurs(frame) ? String(files[frame.lineNumber]) : "(runtime)");
+  const nameOf = (frame: Frame): string => `${frame.functionName || "(anonymous)"} ${fileOf(frame)}`;
+
+  function printShares(heading: string, labelsOf: (top: Frame, stack: Frame[]) => string[]): void {
+    const totals = new Map([[OUTSIDE, wall]]);
+    const add = (label: string, time: number) => totals.set(label, (totals.get(label) ?? 0) + time);
+    for (const { stack, microseconds } of samples) {
+      if (!stack[0] || stack[0].functionName === "(idle)") continue;
+      add(OUTSIDE, -microseconds);
+      for (const label of new Set(labelsOf(stack[0], stack))) add(label, microseconds);
+    }
+    const rows = [...totals].sort(([, a], [, b]) => b - a).slice(0, SHOWN);
+    printTable(
+      [`${name}: ${heading}`, "ms", "% of wall time"],
+      rows.map(([label, time]) => [label, figure(time / 1000), figure((100 * time) / wall)]),
+    );
+  }
+
+  printShares("where", (top) => {
+    if (isOurs(top)) return [/^(src|workers)\//.test(fileOf(top)) ? "our JavaScript" : "libraries"];
+    return [top.functionName.startsWith("(") ? top.functionName : "the runtime's functions"];
+  });
+  printShares("self time by function", (top, stack) => {
+    const caller = stack.find(isOurs);
+    return [caller && caller !== top ? `${top.functionName} (runtime), from ${nameOf(caller)}` : nameOf(top)];
+  });
+  printShares("self time by file, with its calls to the runtime", (top, stack) => [
+    fileOf(stack.find(isOurs) ?? top),
+  ]);
+  printShares("total time by function", (_, stack) => stack.filter(isOurs).map(nameOf));
+}
+
+/** Samples the Worker's CPU during `work`, saves the profile for DevTools, and prints a summary. */
+export async function profiled<Result>(
+  name: string,
+  inspectorUrl: URL | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const inspector = await inspect(inspectorUrl);
+  await inspector.call("Profiler.enable");
+  await inspector.call("Profiler.setSamplingInterval", { interval: INTERVAL_MICROSECONDS });
+  await inspector.call("Profiler.start");
+  const result = await work();
+  const { profile } = await inspector.call<Profiler.StopReturnType>("Profiler.stop");
+  inspector.close();
+  const path = `dist/profiles/${name}.cpuprofile`;
+  mkdirSync(packagePath("dist/profiles"), { recursive: true });
+  writeFileSync(packagePath(path), JSON.stringify(profile));
+  summarise(name, profile);
+  console.error(`Saved ${path}.`);
+  return result;
+}
