@@ -220,6 +220,7 @@ CREATE TABLE `audit_log` (
 	`tenant_id` text NOT NULL,
 	`at` integer NOT NULL,
 	`actor` text NOT NULL,
+	`actor_name` text,
 	`route` text NOT NULL,
 	`details` text NOT NULL,
 	`request_id` text NOT NULL,

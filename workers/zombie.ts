@@ -8,6 +8,7 @@ import type { Env } from "../src/platform/env.ts";
 import type { Schedules } from "../src/schedules/store.ts";
 import type { MemoryPort } from "../src/tools/memory.ts";
 import { type Decision, decide } from "../src/zombie/approving.ts";
+import { type Belongings, belongingsOf, takeBelongings } from "../src/zombie/belongings.ts";
 import { closeHandOff, type HandOff, receiveHandOff } from "../src/zombie/chain.ts";
 import { adopt, type Install, refresh } from "../src/zombie/configure.ts";
 import { type Answer, type Delivery, receiveDelivery, unknownUrl } from "../src/zombie/intake/delivery.ts";
@@ -45,7 +46,7 @@ export class ZombieObject extends DurableObject<Env> {
       const settings = await loadSettings(this.env, identity, config, this.#installed?.grants.further ?? []);
       this.#installed ??= new Zombie(this.ctx, this.env, {
         ...identity,
-        status: "active",
+        status: install.status ?? "active",
         version: 0,
         files,
         config,
@@ -153,6 +154,15 @@ export class ZombieObject extends DurableObject<Env> {
   async memory(): Promise<MemoryPort> {
     const { redactor } = await this.#zombie.keyring();
     return this.#zombie.memoryPort((text) => redactor.text(text));
+  }
+
+  belongings(): Belongings {
+    return belongingsOf(this.#zombie);
+  }
+
+  async takeBelongings(belongings: Belongings): Promise<void> {
+    await takeBelongings(this.#zombie, belongings);
+    if (belongings.grants.length > 0) await this.refresh();
   }
 
   decide(gateId: string, decision: Decision): Promise<Approval> {

@@ -44,6 +44,9 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
     agent: () => import("./agent.ts"),
     billing: () => import("./billing.ts"),
     tenant: () => import("./tenant.ts"),
+    audit: () => import("./audit.ts"),
+    export: () => import("./export.ts"),
+    import: () => import("./import.ts"),
   },
   Tools: {
     doctor: () => import("./doctor.ts"),

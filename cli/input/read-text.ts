@@ -2,17 +2,18 @@ import { createReadStream } from "node:fs";
 import { CliError, hasCode, usageError } from "../frame/errors.ts";
 
 /** The API takes no more in one request. */
-const MAX_BYTES = 2 * 1024 * 1024;
+const REQUEST_MEBIBYTES = 2;
 
 /** The text of a file, or of standard input when `path` is `-`. */
-export async function readText(path: string): Promise<string> {
+export async function readText(path: string, mostMebibytes = REQUEST_MEBIBYTES): Promise<string> {
   const name = path === "-" ? "Standard input" : path;
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
       size += chunk.length;
-      if (size > MAX_BYTES) throw new CliError("TOO_LARGE", `${name} is over 2 MiB.`, { hint: "Send less." });
+      if (size > mostMebibytes * 2 ** 20)
+        throw new CliError("TOO_LARGE", `${name} is over ${mostMebibytes} MiB.`, { hint: "Send less." });
       chunks.push(chunk);
     }
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));

@@ -4,6 +4,7 @@ import { masterKeyVersions } from "../vault/master-keys.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { authPages } from "./auth/pages.ts";
 import { authRoutes } from "./auth/routes.ts";
+import { belongingRoutes } from "./belongings/routes.ts";
 import { billingRoutes } from "./billing/routes.ts";
 import { credentialRoutes } from "./credentials/routes.ts";
 import { eventRoutes } from "./events/routes.ts";
@@ -40,6 +41,7 @@ const routes = [
   eventRoutes,
   replayRoutes,
   memoryRoutes,
+  belongingRoutes,
   approvalRoutes,
   grantRoutes,
   billingRoutes,

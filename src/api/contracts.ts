@@ -1,5 +1,6 @@
 export * from "./approvals/contract.ts";
 export * from "./auth/contract.ts";
+export * from "./belongings/contract.ts";
 export * from "./billing/contract.ts";
 export * from "./credentials/contract.ts";
 export * from "./events/contract.ts";

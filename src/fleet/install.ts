@@ -49,7 +49,7 @@ function nameTaken(name: string): Problem {
   return new Problem("UZ-ZMB-006", `This workspace already has an agent named "${name}".`);
 }
 
-type Origin = Pick<VersionNote, "author" | "restores">;
+type Origin = Omit<Install, "files" | "config">;
 
 async function configure(
   env: Env,
@@ -91,7 +91,7 @@ export async function installZombie(
       tenantId: workspace.tenantId,
       workspaceId: workspace.id,
       name: config.name,
-      status: "active",
+      status: origin.status ?? "active",
       outline: outlineOf(config, 0),
       activity: NO_ACTIVITY,
       uses: [],

@@ -34,3 +34,6 @@ export interface MemoryFilter {
   tag?: string;
   limit: number;
 }
+
+export const MAX_ENTRIES = 10_000;
+export const EVERY_MEMORY: MemoryFilter = { limit: MAX_ENTRIES };

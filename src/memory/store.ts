@@ -1,8 +1,7 @@
 import { Problem } from "../errors/problem.ts";
 import { rows } from "../platform/sql.ts";
-import type { Memory, MemoryCategory, MemoryFilter, NewMemory } from "./entry.ts";
+import { MAX_ENTRIES, type Memory, type MemoryCategory, type MemoryFilter, type NewMemory } from "./entry.ts";
 
-const MAX_ENTRIES = 10_000;
 const MAX_MEBIBYTES = 16;
 const MAX_SEARCH_WORDS = 32;
 const HOUR_MS = 3_600_000;

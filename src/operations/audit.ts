@@ -1,6 +1,7 @@
-import { and, desc, eq, lt, sql } from "drizzle-orm";
+import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import { actorOf, type Principal } from "../accounts/principal.ts";
+import { agentKeys, tenantKeys, users } from "../accounts/tables.ts";
 import { isProblem } from "../errors/problem.ts";
 import { type Database, database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
@@ -11,22 +12,10 @@ import { auditLog } from "./tables.ts";
 const KEPT_MS = 400 * 24 * 3_600_000;
 
 /** The only fields of a request that are recorded. Any other might hold a secret. */
-const SHOWN_FIELDS = new Set([
-  ...[
-    "name",
-    "key_name",
-    "key",
-    "email",
-    "role",
-    "active",
-    "zombie_id",
-    "service",
-    "status",
-    "version",
-    "live",
-  ],
-  ...["mode", "credential_ref", "model", "dollars", "daily_dollars", "monthly_dollars", "notify"],
-]);
+const SHOWN_FIELDS = new Set(
+  `name key_name key email role active zombie_id service status version live mode credential_ref model
+   dollars daily_dollars monthly_dollars notify`.split(/\s+/),
+);
 
 export type AuditEntry = typeof auditLog.$inferSelect;
 
@@ -37,6 +26,13 @@ interface Change {
   /** What the path names. */
   subject: Record<string, string | undefined>;
   body: unknown;
+}
+
+function nameOf({ id }: Principal): SQL {
+  return sql`coalesce(
+    (select email from ${users} where id = ${id}),
+    (select name from ${tenantKeys} where id = ${id}),
+    (select name from ${agentKeys} where id = ${id}))`;
 }
 
 /** Records a change before it is made, so that none is made without a record. */
@@ -59,6 +55,7 @@ export async function audited<Result>(
     tenantId: principal.tenantId,
     at: Date.now(),
     actor: actorOf(principal),
+    actorName: nameOf(principal),
     route,
     details,
     requestId,

@@ -9,6 +9,8 @@ export const auditLog = sqliteTable(
     tenantId: text("tenant_id").notNull(),
     at: integer("at").notNull(),
     actor: text("actor").notNull(),
+    /** The email or the key's name, which outlives the member or the key. */
+    actorName: text("actor_name"),
     route: text("route").notNull(),
     details: text("details", { mode: "json" }).$type<Record<string, unknown>>().notNull(),
     requestId: text("request_id").notNull(),

@@ -48,6 +48,8 @@ const message = z
     "What you will be told when it fires. That run sees nothing of this one, so say all that it needs",
   );
 
+export const scheduleFields = z.object({ schedule, message, timezone: timezone.default("UTC") });
+
 function callOf({ callId, eventId }: ToolContext): ScheduleCall {
   return { callId, eventId, now: Date.now() };
 }
@@ -56,7 +58,7 @@ export const scheduleTools: readonly Tool[] = [
   defineTool({
     name: "cron_add",
     description: "Schedule yourself to wake with a message. It repeats until you remove it.",
-    parameters: z.object({ schedule, message, timezone: timezone.default("UTC") }),
+    parameters: scheduleFields,
     effect: "internal",
     run: async (fields, context) => context.schedules.add(fields, callOf(context)),
   }),

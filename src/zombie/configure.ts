@@ -11,6 +11,8 @@ import type { Zombie } from "./zombie.ts";
 export interface Install extends Pick<VersionNote, "author" | "restores"> {
   files: BundleFiles;
   config: AgentConfig;
+  /** For a new agent. */
+  status?: "active" | "stopped";
 }
 
 /**
@@ -19,7 +21,7 @@ export interface Install extends Pick<VersionNote, "author" | "restores"> {
  */
 export function adopt(
   zombie: Zombie,
-  { files, config, ...origin }: Install,
+  { files, config, status: _, ...origin }: Install,
   settings: Settings,
 ): VersionNote | undefined {
   const before = zombie.profile;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { operation } from "../operation.ts";
 
-const grant = z.object({
+export const grant = z.object({
   grant_id: z.string(),
   service: z.string(),
   status: z.enum(["pending", "approved", "revoked"]),

@@ -20,6 +20,8 @@ export const listAuditLog = operation({
       at: z.int(),
       /** `user:<id>` or `key:<id>`. */
       actor: z.string(),
+      /** The email or the key's name, at the time. */
+      actor_name: z.string().nullable(),
       route: z.string(),
       details: z.record(z.string(), z.unknown()),
       request_id: z.string(),

@@ -21,9 +21,10 @@ export const operationRoutes = [
     });
     const { items, next_cursor } = toPage(entries, limit, ({ id }) => ({ id }));
     return {
-      items: items.map(({ at, actor, route, details, requestId, errorCode }) => ({
+      items: items.map(({ at, actor, actorName, route, details, requestId, errorCode }) => ({
         at,
         actor,
+        actor_name: actorName,
         route,
         details,
         request_id: requestId,

@@ -44,7 +44,11 @@ export const installZombie = operation({
   route: "POST /v1/workspaces/{workspace_id}/zombies",
   summary: "Install a new agent",
   access: "operator",
-  body: z.object({ trigger_markdown: z.string(), source_markdown: z.string() }),
+  body: z.object({
+    trigger_markdown: z.string(),
+    source_markdown: z.string(),
+    status: z.enum(["active", "stopped"]).default("active"),
+  }),
   status: 201,
   response: installedSchema,
 });

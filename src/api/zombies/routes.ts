@@ -42,7 +42,7 @@ export const zombieRoutes = [
         trigger: body.trigger_markdown,
         skill: body.source_markdown,
       },
-      { author: actorOf(principal) },
+      { author: actorOf(principal), status: body.status },
     );
     return installedView(env, originOf(http), installed);
   }),

@@ -1,0 +1,111 @@
+import type { RequestFor } from "../../src/api/client-types.ts";
+import { type AgentDetail, type AgentPath, fetchAgent, fetchAllAgents } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
+import { CliError } from "../frame/errors.ts";
+import type { Archive, Belongings } from "./read.ts";
+
+const ADD_BELONGINGS = "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings";
+const MEMORIES_PER_REQUEST = 250;
+const BYTES_PER_REQUEST = 1024 * 1024;
+
+type Workspace = { workspace_id: string };
+
+async function requireCredentials(
+  api: ApiClient,
+  params: Workspace,
+  { manifest, agents }: Archive,
+): Promise<void> {
+  const { credentials } = await api.call("GET /v1/workspaces/{workspace_id}/credentials", { params });
+  const needed = new Set(agents.flatMap(({ config }) => [...config.credentials, config.provider]));
+  const missing = manifest.credentials.filter(
+    ({ name }) => needed.has(name) && credentials.every((stored) => stored.name !== name),
+  );
+  if (missing.length === 0) return;
+  const described = missing.map(({ name, fields, hosts }) => {
+    const binding = hosts.length > 0 ? `; for ${hosts.join(", ")}` : "";
+    return `${name} (${fields.join(", ")}${binding})`;
+  });
+  throw new CliError(
+    "UZ-ZMB-003",
+    `An export holds no secrets, and this workspace lacks ${described.join(", ")}.`,
+    {
+      hint: "Store each with `zombiectl credential add <name>`, then import again. Nothing was changed.",
+    },
+  );
+}
+
+/** The names of the agents that an earlier, interrupted import has already installed. */
+async function alreadyInstalled(
+  api: ApiClient,
+  params: Workspace,
+  { agents }: Archive,
+): Promise<Set<string>> {
+  const names = new Set((await fetchAllAgents(api, params)).map(({ name }) => name));
+  for (const { config, files } of agents.filter(({ config }) => names.has(config.name))) {
+    const installed = await fetchAgent(api, { ...params, zombie_id: config.name });
+    if (installed.source_markdown === files.skill && installed.trigger_markdown === files.trigger) continue;
+    throw new CliError("ALREADY_EXISTS", `This workspace has another agent named ${config.name}.`, {
+      hint: "Import into a new workspace: `zombiectl workspace add`. Nothing was changed.",
+    });
+  }
+  return names;
+}
+
+function* batches({ memories, ...rest }: Belongings): Generator<Partial<Belongings>> {
+  let batch: Belongings["memories"] = [];
+  let bytes = 0;
+  yield rest;
+  for (const memory of memories) {
+    bytes += Buffer.byteLength(JSON.stringify(memory));
+    if (batch.push(memory) < MEMORIES_PER_REQUEST && bytes < BYTES_PER_REQUEST) continue;
+    yield { memories: batch };
+    batch = [];
+    bytes = 0;
+  }
+  if (batch.length > 0) yield { memories: batch };
+}
+
+async function addBelongings(api: ApiClient, params: AgentPath, belongings: Belongings): Promise<void> {
+  for (const batch of batches(belongings)) {
+    await api.call(ADD_BELONGINGS, { params, body: batch as RequestFor<typeof ADD_BELONGINGS>["body"] });
+  }
+}
+
+/** A setting that the workspace already has stays. */
+async function restoreSettings(api: ApiClient, params: Workspace, { manifest }: Archive): Promise<void> {
+  const { caps, notify } = await api.call("GET /v1/workspaces/{workspace_id}", { params });
+  const body = {
+    daily_dollars: caps.daily_dollars ? undefined : (manifest.caps.daily_dollars ?? undefined),
+    monthly_dollars: caps.monthly_dollars ? undefined : (manifest.caps.monthly_dollars ?? undefined),
+    notify: notify ? undefined : (manifest.notify ?? undefined),
+  };
+  if (Object.values(body).some(Boolean))
+    await api.call("PATCH /v1/workspaces/{workspace_id}", { params, body });
+}
+
+/** Agents arrive stopped, since their old selves may still run. It only adds, so it can be run again. */
+export async function restoreArchive(
+  api: ApiClient,
+  params: Workspace,
+  archive: Archive,
+): Promise<AgentDetail[]> {
+  await requireCredentials(api, params, archive);
+  const installed = await alreadyInstalled(api, params, archive);
+  await restoreSettings(api, params, archive);
+  const restored: AgentDetail[] = [];
+  for (const { config, files, belongings } of archive.agents) {
+    const agent = { ...params, zombie_id: config.name };
+    const body = {
+      trigger_markdown: files.trigger,
+      source_markdown: files.skill,
+      status: "stopped",
+    } as const;
+    if (!installed.has(config.name))
+      await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body });
+    await addBelongings(api, agent, belongings);
+    // Shared memory is reached through an agent, whose secrets are kept out of it.
+    if (restored.length === 0) await addBelongings(api, agent, archive.shared);
+    restored.push(await fetchAgent(api, agent));
+  }
+  return restored;
+}

@@ -1,0 +1,71 @@
+import { appendFile, mkdir, readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as v from "valibot";
+import { type AgentPath, fetchAgent, fetchAllAgents } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
+import { fetchEvents } from "../client/events.ts";
+import { CliError } from "../frame/errors.ts";
+import { FILES, type Manifest, manifestSchema } from "./format.ts";
+
+function writeJson(path: string, value: unknown): Promise<void> {
+  return writeFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+async function writeEvents(api: ApiClient, agent: AgentPath, path: string): Promise<number> {
+  let count = 0;
+  let cursor: string | undefined;
+  do {
+    const { items, next_cursor } = await fetchEvents(api, agent, { limit: 200, cursor });
+    await appendFile(path, items.map(({ cursor: _, ...event }) => `${JSON.stringify(event)}\n`).join(""));
+    count += items.length;
+    cursor = next_cursor ?? undefined;
+  } while (cursor);
+  return count;
+}
+
+/** Resolves with how many events it wrote. */
+async function writeAgent(api: ApiClient, params: AgentPath, folder: string): Promise<number> {
+  const [agent, belongings] = await Promise.all([
+    fetchAgent(api, params),
+    api.call("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings", { params }),
+    mkdir(folder, { recursive: true }),
+  ]);
+  await writeFile(join(folder, "SKILL.md"), agent.source_markdown);
+  await writeFile(join(folder, "TRIGGER.md"), agent.trigger_markdown);
+  await writeJson(join(folder, FILES.belongings), belongings);
+  return writeEvents(api, params, join(folder, FILES.events));
+}
+
+/** The manifest is written last, so that an export which broke off cannot be taken for a whole one. */
+export async function exportWorkspace(
+  api: ApiClient,
+  params: { workspace_id: string },
+  folder: string,
+): Promise<Manifest & { events: number }> {
+  const [workspace, { credentials }, agents, shared] = await Promise.all([
+    api.call("GET /v1/workspaces/{workspace_id}", { params }),
+    api.call("GET /v1/workspaces/{workspace_id}/credentials", { params }),
+    fetchAllAgents(api, params),
+    api.call("GET /v1/workspaces/{workspace_id}/memories", { params }),
+  ]);
+  const manifest = v.parse(manifestSchema, {
+    ...workspace,
+    version: 1,
+    credentials,
+    agents: agents.reverse(),
+  });
+  // History quotes logs and messages, so the folder is private.
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  if ((await readdir(folder)).length > 0) {
+    throw new CliError("ALREADY_EXISTS", `${folder} is not empty, so nothing was written.`, {
+      hint: "Name a new folder.",
+    });
+  }
+  let events = 0;
+  for (const { id, name } of agents) {
+    events += await writeAgent(api, { ...params, zombie_id: id }, join(folder, "agents", name));
+  }
+  await writeJson(join(folder, FILES.sharedMemory), shared);
+  await writeJson(join(folder, FILES.workspace), manifest);
+  return { ...manifest, events };
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { newMemory } from "../../memory/entry.ts";
+import { scheduleFields } from "../../tools/schedules.ts";
+import { grant } from "../grants/contract.ts";
+import { operation } from "../operation.ts";
+
+const memories = z.array(newMemory);
+const schedules = z.array(scheduleFields);
+const grants = z.array(grant.pick({ service: true, status: true }).extend({ reason: z.string().max(512) }));
+
+export const showBelongings = operation({
+  route: "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings",
+  summary: "Give all that an agent has beyond its files: its memory, its own schedules, and changed grants",
+  access: "operator",
+  response: z.object({ memories, schedules, grants }),
+});
+
+export const addBelongings = operation({
+  route: "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings",
+  summary: "Add the memories, schedules and grants that an agent lacks",
+  access: "operator",
+  body: z.object({
+    memories: memories.max(250).default([]),
+    schedules: schedules.max(20).default([]),
+    grants: grants.max(64).default([]),
+  }),
+});
+
+export const showSharedMemory = operation({
+  route: "GET /v1/workspaces/{workspace_id}/memories",
+  summary: "Give all that a workspace's agents share, oldest first",
+  access: "operator",
+  response: z.object({ memories }),
+});

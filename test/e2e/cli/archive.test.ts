@@ -1,0 +1,99 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { scratchFolder } from "../support/cleanup.ts";
+import { filesHolding } from "../support/files.ts";
+import { parseLines, startWorld } from "./world.ts";
+
+const { cli, api, workspaceId, cue, install, store } = await startWorld();
+const TOKEN = "xoxb-archive-7c41e9";
+const folder = join(scratchFolder(), "backup");
+const BELONGINGS = "/v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings";
+const belongingsIn = (workspace_id) =>
+  api.call(`GET ${BELONGINGS}`, { params: { workspace_id, zombie_id: "ops" } });
+
+await store("slack", { bot_token: TOKEN });
+await install(
+  "ops",
+  "skills: [slack]\ntools: [cron_add]\ncredentials: [slack]\nnetwork: { allow: [slack.com] }",
+);
+await install("gone");
+await cli.json(["kill", "gone"]);
+const schedule = { schedule: "0 9 * * 1", timezone: "Europe/Berlin", message: "Look at the week." };
+await cli.json(["steer", "ops", cue({ toolCalls: [{ name: "cron_add", arguments: schedule }] })]);
+await cli.json(["grant", "delete", "--zombie", "ops", "slack"]);
+await cli.json(["workspace", "cap", "--daily", "20"]);
+const notes = Array.from({ length: 300 }, (_, n) => ({
+  key: `note-${n}`,
+  content: `naïve 🛰 ${n}`,
+  tags: ["a"],
+}));
+const params = { workspace_id: workspaceId, zombie_id: "ops" };
+await api.call(`POST ${BELONGINGS}`, { params, body: { memories: notes.slice(0, 150) } });
+const shared = { key: "runbook", content: "Roll back first.", category: "workspace" };
+await api.call(`POST ${BELONGINGS}`, { params, body: { memories: [...notes.slice(150), shared] } });
+
+describe("export and import", () => {
+  it("writes a private folder with the history, and no secret", async () => {
+    expect(await cli.json(["export", folder])).toMatchObject({ events: 1, credentials: [{ name: "slack" }] });
+    expect(statSync(folder).mode & 0o777).toBe(0o700);
+    expect(filesHolding(folder, TOKEN)).toEqual([]);
+    expect(parseLines(readFileSync(join(folder, "agents/ops/events.jsonl"), "utf8"))).toMatchObject([
+      { status: "processed", trail: [{ name: "cron_add" }] },
+    ]);
+    expect((await cli.run(["export", folder])).stderr).toContain("is not empty");
+  });
+
+  it("changes nothing while a credential is missing or a name is another agent's", async () => {
+    await cli.json(["workspace", "add", "crowded"]);
+    expect((await cli.run(["import", folder])).stderr).toContain("lacks slack (bot_token; for slack.com)");
+    await store("slack", { bot_token: TOKEN });
+    await install("ops");
+    expect((await cli.run(["import", folder])).stderr).toContain("another agent named ops");
+    expect((await cli.json(["workspace", "show"])).caps.daily_dollars).toBeNull();
+  });
+
+  it("brings the agents back stopped, with all that they had", async () => {
+    await cli.json(["workspace", "add", "new-home"]);
+    await store("slack", { bot_token: TOKEN });
+    expect(await cli.json(["import", folder])).toMatchObject({
+      agents: [{ name: "ops", state: "stopped" }],
+      skipped: ["gone"],
+    });
+    const belongings = await belongingsIn("new-home");
+    expect(belongings).toEqual(await belongingsIn(workspaceId));
+    expect(belongings).toMatchObject({
+      memories: notes,
+      schedules: [schedule],
+      grants: [{ service: "slack", status: "revoked" }],
+    });
+    expect((await cli.json(["memory", "show", "ops", "runbook"])).content).toBe(shared.content);
+    expect((await cli.json(["workspace", "show"])).caps.daily_dollars).toBe(20);
+  });
+
+  it("can be run again, and then overwrites nothing", async () => {
+    const memories = "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/memories";
+    const home = { workspace_id: "new-home", zombie_id: "ops" };
+    await api.call(memories, { params: home, body: { key: "note-1", content: "Learned since." } });
+    await cli.json(["import", folder]);
+    expect((await cli.json(["memory", "show", "ops", "note-1"])).content).toBe("Learned since.");
+    expect((await belongingsIn("new-home")).schedules).toHaveLength(1);
+  });
+
+  it("names what is wrong with a folder", async () => {
+    expect((await cli.run(["import", scratchFolder()])).stderr).toContain("not a finished export");
+    const manifest = join(folder, "workspace.json");
+    writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"ops"', '"../ops"'));
+    expect(await cli.run(["import", folder])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("workspace.json, at agents.0.name"),
+    });
+  });
+});
+
+it("the audit log says who changed what, without a secret", async () => {
+  const { stdout } = await cli.run(["audit", "--limit", "200"]);
+  expect(stdout).toMatch(/\S+@\S+ +POST \/credentials +name=slack/);
+  expect(stdout).toMatch(/PATCH \/zombies +status=killed agent=gone/);
+  expect(stdout).not.toContain(TOKEN);
+});
