@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { BundleFiles } from "../src/bundle/config.ts";
 import { type Failure, Problem } from "../src/errors/problem.ts";
-import type { ModelReply, Recording } from "../src/history/recording.ts";
+import type { RecordedRun, Recording } from "../src/history/recording.ts";
 import type { Approval, EventRow, ZombieStatus } from "../src/history/shapes.ts";
 import type { Env } from "../src/platform/env.ts";
 import type { Schedules } from "../src/schedules/store.ts";
@@ -18,8 +18,9 @@ import { changeStatus } from "../src/zombie/lifecycle.ts";
 import { raiseNotice } from "../src/zombie/notices.ts";
 import type { Identity, Profile } from "../src/zombie/profile.ts";
 import { watch, wholeEvent } from "../src/zombie/reading.ts";
-import { recordingOf } from "../src/zombie/replay/record.ts";
-import { type ReplayRequest, startReplay, type Wakes } from "../src/zombie/replay/start.ts";
+import { recordedRunOf } from "../src/zombie/replay/recorded-run.ts";
+import type { Screening } from "../src/zombie/replay/screening.ts";
+import { type ReplayOptions, startRehearsal, startReplay } from "../src/zombie/replay/start.ts";
 import { loadSettings } from "../src/zombie/settings.ts";
 import { decideFromSlack } from "../src/zombie/slack-buttons.ts";
 import type { Grant } from "../src/zombie/store/grants.ts";
@@ -102,13 +103,16 @@ export class ZombieObject extends DurableObject<Env> {
     return { eventId: await receiveSteer(this.#zombie, actor, message), status: this.#zombie.profile.status };
   }
 
-  replay(request: ReplayRequest): Promise<Wakes & { eventId: string }> {
-    return startReplay(this.#zombie, request);
+  replay(eventId: string, options: ReplayOptions): Promise<Screening & { eventId: string }> {
+    return startReplay(this.#zombie, eventId, options);
   }
 
-  recording(eventId: string): Recording & { replies: ModelReply[] } {
-    const { recording, replies } = recordingOf(this.#zombie, eventId);
-    return { ...recording, replies };
+  rehearse(recording: Recording, draft?: ReplayOptions["draft"]): Promise<Screening & { eventId?: string }> {
+    return startRehearsal(this.#zombie, recording, draft);
+  }
+
+  recording(eventId: string): Promise<RecordedRun> {
+    return recordedRunOf(this.#zombie, eventId);
   }
 
   start(admission: { metered: boolean }): void {

@@ -10,11 +10,16 @@ export interface Bundle {
   warnings: LineIssue[];
 }
 
-/** Reads and checks the bundle in a folder, given the folder or a file in it. */
-export async function readBundle(path: string): Promise<Bundle> {
+/** A bundle's folder, given that folder or a file in it. */
+export function bundleFolder(path: string): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) throw noBundle(`There is no folder "${path}".`);
-  const folder = found.isDirectory() ? path : dirname(path);
+  return found.isDirectory() ? path : dirname(path);
+}
+
+/** Reads and checks the bundle in a folder. Of all that the folder holds, only its two files count. */
+export async function readBundle(path: string): Promise<Bundle> {
+  const folder = bundleFolder(path);
   const files = {
     trigger: await readText(locate(folder, "TRIGGER.md")),
     skill: await readText(locate(folder, "SKILL.md")),
@@ -24,6 +29,11 @@ export async function readBundle(path: string): Promise<Bundle> {
     import("../../src/catalog.ts"),
   ]);
   return { files, ...parseBundle(files, catalog) };
+}
+
+/** A bundle as the API takes it. */
+export function bodyOf({ files }: Bundle): { trigger_markdown: string; source_markdown: string } {
+  return { trigger_markdown: files.trigger, source_markdown: files.skill };
 }
 
 /** Letter case is ignored, so that a folder which works on macOS works on Linux too. */

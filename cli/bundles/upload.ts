@@ -1,13 +1,9 @@
-import type { ResponseFor } from "../../src/api/client-types.ts";
 import { CliError, hasCode } from "../frame/errors.ts";
-import { issueLines } from "../frame/report-error.ts";
 import type { Session } from "../frame/session.ts";
 import { done, next } from "../output/print.ts";
-import { bold, dim, yellow } from "../output/text.ts";
-import { inactiveWarning, wayBack, webhookLines } from "../views/agent.ts";
-import { type Bundle, readBundle } from "./read.ts";
-
-type Installed = ResponseFor<"POST /v1/workspaces/{workspace_id}/zombies">;
+import { bold, dim } from "../output/text.ts";
+import { type Installed, installNotes, wayBack, webhookLines } from "../views/agent.ts";
+import { type Bundle, bodyOf, readBundle } from "./read.ts";
 
 /** Creates the bundle's agent, or updates the one that has its name. */
 export async function installBundle(session: Session, path: string): Promise<void> {
@@ -28,10 +24,6 @@ export async function updateAgent(session: Session, nameOrId: string, bundle: Bu
   await report(session, "updated", agent);
 }
 
-function bodyOf({ files }: Bundle) {
-  return { trigger_markdown: files.trigger, source_markdown: files.skill };
-}
-
 /** A name that is taken, by an agent that cannot be changed, is a killed agent's. */
 function explainKilled(name: string): (error: CliError) => never {
   return (error) => {
@@ -42,12 +34,13 @@ function explainKilled(name: string): (error: CliError) => never {
 }
 
 function report(session: Session, status: "installed" | "updated", agent: Installed): Promise<void> {
-  const { name, zombie_id, warnings, webhooks } = agent;
+  const { name, zombie_id, version, changed, webhooks } = agent;
   const isNew = status === "installed";
   return session.show({ ...agent, status, state: agent.status }, () => [
-    done(isNew ? "Installed " : "Updated ", bold(name), "  ", dim(zombie_id)),
-    ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
-    inactiveWarning(agent),
+    changed
+      ? done(isNew ? "Installed " : "Updated ", bold(name), ` as v${version}  `, dim(zombie_id))
+      : done(bold(name), ` already has these files, as v${version}  `, dim(zombie_id)),
+    ...installNotes(agent),
     ...webhooks.flatMap(webhookLines),
     isNew && "",
     isNew && next(`talk to it with \`zombiectl steer ${name}\`.`),

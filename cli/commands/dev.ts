@@ -28,9 +28,15 @@ export default command({
     },
     offline: { description: "refuse outbound calls to every host without a route" },
     demo: { description: "play the demo incident, and keep its agent" },
+    watch: {
+      value: "dir",
+      description: "install this agent now, and again on each save",
+      completes: "paths",
+    },
   },
   examples: [
     "zombiectl dev --demo",
+    "zombiectl dev --watch ./platform-ops",
     "zombiectl dev --port 0 --json",
     "zombiectl dev --offline --route slack.com=http://127.0.0.1:4000",
   ],

@@ -1,6 +1,6 @@
-import { fetchEvent, fetchEvents } from "../client/events.ts";
+import { fetchEvent, fetchEvents, resolveEvent } from "../client/events.ts";
 import { command } from "../frame/command.ts";
-import { agentArgument, pageFlags, sinceFlag } from "../frame/values.ts";
+import { agentArgument, eventArgument, pageFlags, sinceFlag } from "../frame/values.ts";
 import { nextPage, print, printJson } from "../output/print.ts";
 import { withCommands } from "../output/text.ts";
 import { eventLines } from "../views/event.ts";
@@ -8,7 +8,7 @@ import { eventLines } from "../views/event.ts";
 export default command({
   summary: "Show an agent's events with their tool calls and cost",
   details: "--json prints one event a line. Long replies are excerpts, unless you name the event.",
-  arguments: { agent: agentArgument, event: { description: "one event's id", optional: true } },
+  arguments: { agent: agentArgument, event: { ...eventArgument, optional: true } },
   flags: {
     actor: { value: "glob", description: "only these actors: webhook:*, cron:*, steer:*, continuation:*" },
     since: sinceFlag,
@@ -21,7 +21,7 @@ export default command({
   async run({ agent, event: eventId, ...query }, session) {
     const params = await session.agent(agent);
     if (eventId !== undefined) {
-      const event = await fetchEvent(session.api, params, eventId);
+      const event = await fetchEvent(session.api, params, await resolveEvent(session.api, params, eventId));
       return session.show(event, () => eventLines(event));
     }
     const { items, next_cursor } = await fetchEvents(session.api, params, query);

@@ -18,6 +18,12 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
     up: () => import("./up.ts"),
     zombie: () => import("./zombie.ts"),
   },
+  Change: {
+    replay: () => import("./replay.ts"),
+    versions: () => import("./versions.ts"),
+    diff: () => import("./diff.ts"),
+    rollback: () => import("./rollback.ts"),
+  },
   Run: {
     steer: () => import("./steer.ts"),
     trigger: () => import("./trigger.ts"),

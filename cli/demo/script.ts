@@ -90,7 +90,7 @@ function investigate(fullName: string, runId: number, results: Map<string, strin
       `**Evidence:** \`${cause.sha}\` "${cause.subject}"`,
       `added this to ${cause.file}:`,
       `\`\`\`\n${cause.added}\n\`\`\``,
-      `**Next:** \`git revert ${cause.sha}\`. A re-run would fail the same way.`,
+      `**Next:** git revert ${cause.sha}. A re-run would fail the same way.`,
     ].join("\n");
     return call({
       slack_post_message: { channel: "#deploys", text },

@@ -21,6 +21,15 @@ export const agentArgument = {
   completes: "agents",
 } as const satisfies Argument;
 
+export const eventArgument = {
+  description: "an event's id, the start of one, or `last`",
+} as const satisfies Argument;
+
+export function versionArgument(description: string) {
+  const parse = (text: string) => wholeNumber(1)(text.replace(/^v/i, ""));
+  return { description, optional: true, parse } as const satisfies Argument;
+}
+
 export const zombieFlag = { ...agentArgument, value: "agent" } as const satisfies Flag;
 
 export const yesFlag = { alias: "-y", description: "do not ask for confirmation" } as const satisfies Flag;

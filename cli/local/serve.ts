@@ -1,8 +1,10 @@
 import { join, resolve } from "node:path";
+import { bundleFolder } from "../bundles/read.ts";
 import { DEMO_AGENT } from "../demo/agent.ts";
 import { startIncident } from "../demo/play.ts";
 import { setStage } from "../demo/stage.ts";
 import { reportError } from "../frame/report-error.ts";
+import { Session } from "../frame/session.ts";
 import { type Line, print, printJson, printNote } from "../output/print.ts";
 import { fields } from "../output/table.ts";
 import { bold, dim } from "../output/text.ts";
@@ -20,6 +22,7 @@ interface DevFlags {
   route: [host: string, origin: string][];
   offline?: true;
   demo?: true;
+  watch?: string;
 }
 
 /** Logs the CLI in, and gives the flags that a command then needs to reach the first workspace. */
@@ -61,7 +64,11 @@ function nextSteps(demo: boolean, flags: string): Line[] {
 }
 
 /** Runs `zombiectl dev`, until a signal ends this process. */
-export async function serve({ port, state, route, offline, demo }: DevFlags, json: boolean): Promise<void> {
+export async function serve(
+  { port, state, route, offline, demo, watch }: DevFlags,
+  json: boolean,
+): Promise<void> {
+  const watched = watch === undefined ? undefined : bundleFolder(watch);
   const stateDir = resolve(state || join(stateDirectory(), "platform"));
   const stage = demo && setStage(stateDir);
   const standIns = stage && (await serveHosts(stage.hosts));
@@ -75,6 +82,14 @@ export async function serve({ port, state, route, offline, demo }: DevFlags, jso
     // The user may stop the agent in mid-run, which is no reason to stop serving.
     await incident?.narrate(json ? printNote : print).catch((error) => reportError(error, false));
     if (!json) print(...(await readyLines(platform, stateDir)), ...nextSteps(demo === true, flags));
+    if (watched !== undefined) {
+      const { installOnSave } = await import("./watch.ts");
+      const workspace = activeWorkspace(apiUrl) ?? workspaceId;
+      await installOnSave(
+        new Session({ api: apiUrl, token, workspace, json, input: false, open: false }),
+        watched,
+      );
+    }
     await platform.stopped;
   }).finally(standIns?.close);
 }

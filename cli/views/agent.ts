@@ -1,10 +1,14 @@
+import type { ResponseFor } from "../../src/api/client-types.ts";
 import { formatDollars, toNanos } from "../../src/billing/money.ts";
 import type { ZombieStatus } from "../../src/history/shapes.ts";
 import type { AgentDetail, AgentSummary } from "../client/agents.ts";
+import { issueLines } from "../frame/report-error.ts";
 import { indented, localTime, relativeTime, state } from "../output/format.ts";
 import { type Line, nextPage, warning } from "../output/print.ts";
 import { table } from "../output/table.ts";
-import { bold, cyan, red, type Text, withCommands } from "../output/text.ts";
+import { bold, cyan, red, type Text, withCommands, yellow } from "../output/text.ts";
+
+export type Installed = ResponseFor<"POST /v1/workspaces/{workspace_id}/zombies">;
 
 export const NO_AGENTS = withCommands("No agents here yet. Start from a sample with `zombiectl init`.");
 
@@ -30,6 +34,18 @@ export function wayBack(name: string, status: ZombieStatus): string {
 
 export function inactiveWarning({ name, status }: Pick<AgentSummary, "name" | "status">): Line {
   return status !== "active" && warning(`${name} is ${status}, and runs nothing. ${wayBack(name, status)}`);
+}
+
+/** What to know after new files are in: above all, what they allow that the old ones did not. */
+export function installNotes(agent: Installed): Line[] {
+  const { name, widened, warnings } = agent;
+  return [
+    widened.length > 0 &&
+      warning(`This version may do more than the last. \`zombiectl rollback ${name}\` undoes it.`),
+    ...widened.map((change) => ["  ", yellow("+ "), change]),
+    ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
+    inactiveWarning(agent),
+  ];
 }
 
 export function spend(usedDollars: number, capDollars: number | null): Text {

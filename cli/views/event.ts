@@ -7,7 +7,7 @@ import { bold, dim, green, red, type Text, withCommands, yellow } from "../outpu
 const ARGUMENTS_WIDTH = 80;
 const REPLY_WIDTH = 110;
 
-const STEP_MARKS: Record<ToolStep["status"], Text> = {
+export const STEP_MARKS: Record<ToolStep["status"], Text> = {
   ok: green("✓"),
   error: red("✗"),
   denied: red("✗"),
@@ -22,15 +22,41 @@ export function eventLines(event: EventRow, { brief = false } = {}): Line[] {
   const reply = event.response_text;
   return [
     [eventTitle(event), "  ", outcome(event)],
-    ...steps.flatMap(stepLines),
+    ...steps.flatMap((step) => [...stepLines(step), ...quoteLines(step, event)]),
     reply ? indented(brief ? oneLine(reply, REPLY_WIDTH) : reply) : undefined,
     ...causeLines(event),
   ];
 }
 
-export function eventTitle({ created_at, actor, event_name, event_id }: EventRow): Text {
+export function eventTitle({ created_at, actor, event_name, event_id, version, replay }: EventRow): Text {
   const name = event_name ? ` ${oneLine(event_name, 64)}` : "";
-  return [dim(localTime(created_at)), "  ", bold(shortActor(actor)), name, "  ", dim(event_id)];
+  const files = version === null ? "" : ` v${version}`;
+  const again = replay
+    ? yellow(`  ${replay.dry_run ? "dry run" : "replay"}${replay.of ? ` of ${replay.of}` : ""}`)
+    : "";
+  return [
+    dim(localTime(created_at)),
+    "  ",
+    bold(shortActor(actor)),
+    name,
+    "  ",
+    dim(event_id + files),
+    again,
+  ];
+}
+
+/** Where each quote of a checked message was found. */
+function quoteLines({ evidence = [] }: ToolStep, event: EventRow): Line[] {
+  return evidence.map(({ quote, event_id, step }) => {
+    const isHere = event_id === event.event_id;
+    const call = isHere ? event.trail.find((each) => each.step === step) : undefined;
+    const place = step === null ? "the payload" : `${call ? `${oneLine(call.name, 80)}, ` : ""}step ${step}`;
+    return [
+      "    ",
+      `“${oneLine(quote, ARGUMENTS_WIDTH)}”`,
+      dim(` from ${place}${isHere ? "" : ` of ${event_id}`}`),
+    ];
+  });
 }
 
 /** The end of a user's id tells people apart, and the whole would fill the line. */

@@ -40,11 +40,36 @@ export const recordingSchema = z.object({
 });
 export type Recording = z.infer<typeof recordingSchema>;
 
-/** What the model said, in the order that it was asked. Tool names are as history spells them. */
-export const modelReplySchema = z.object({
+/** One reply of the model. Tool names are as history spells them. */
+const turnSchema = z.object({
   text: z.string(),
-  calls: z.array(z.object({ name: z.string(), arguments: z.unknown() })),
-  input_tokens: z.int(),
-  output_tokens: z.int(),
+  /** `refused` is the code with which the agent's own files stopped the call. */
+  calls: z.array(
+    recordedCallSchema.extend({ refused: z.string().optional(), gated: z.boolean().optional() }),
+  ),
+  tokens: z.object({ input: z.int(), cached: z.int(), output: z.int() }),
 });
-export type ModelReply = z.infer<typeof modelReplySchema>;
+export type Turn = z.infer<typeof turnSchema>;
+
+/** A recording, with what it takes to run it on another platform and without a model. It holds no secret. */
+export const recordedRunSchema = recordingSchema.extend({
+  /** In the order that the model was asked. */
+  turns: z.array(turnSchema),
+  /** What the installed triggers and gates make of the event. */
+  screening: z.object({ wakes: z.boolean(), gated: z.boolean() }),
+  credentials: z.record(
+    z.string(),
+    z.object({ hosts: z.array(z.string()), fields: z.array(z.string()), allow_in: z.array(z.string()) }),
+  ),
+  /** The agent's model, if it has one, with its prices in dollars per million tokens. */
+  model: z
+    .object({
+      name: z.string(),
+      input_price: z.number(),
+      cached_input_price: z.number(),
+      output_price: z.number(),
+      context_tokens: z.int(),
+    })
+    .optional(),
+});
+export type RecordedRun = z.infer<typeof recordedRunSchema>;

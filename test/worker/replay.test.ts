@@ -136,12 +136,12 @@ describe("a dry run", () => {
 
   it("runs from a recording that was taken elsewhere", async () => {
     const { agent, original } = await afterOneRun();
-    const { replies, ...recording } = await tenant.ok(
+    const { turns, ...recording } = await tenant.ok(
       "GET",
       `${agent.path}/events/${original.event_id}/recording`,
     );
     expect(recording.event.payloads).toEqual([FAILED_RUN]);
-    expect(replies.map(({ calls }) => calls[0]?.name)).toEqual([
+    expect(turns.map(({ calls }) => calls[0]?.name)).toEqual([
       "http_request",
       "slack.post_message",
       "memory_store",

@@ -1,6 +1,5 @@
-import { modelName } from "../../agent/toolset.ts";
 import { Problem } from "../../errors/problem.ts";
-import type { ModelReply, Recording } from "../../history/recording.ts";
+import type { Recording } from "../../history/recording.ts";
 import type { InboxEvent } from "../event.ts";
 import { stagesOf } from "../incident.ts";
 import { payloadsOf } from "../payload.ts";
@@ -30,31 +29,6 @@ function storedEvent({ inbox }: Zombie, eventId: string): InboxEvent {
   return event;
 }
 
-function parsedOrText(json: string): unknown {
-  try {
-    return JSON.parse(json.trim() || "{}");
-  } catch {
-    return json;
-  }
-}
-
-function repliesIn(entries: Entry[]): ModelReply[] {
-  const spellings = new Map(
-    entries.flatMap((entry) => (entry.kind === "tool" ? [[modelName(entry.name), entry.name]] : [])),
-  );
-  return entries.flatMap((entry) => {
-    if (entry.kind !== "model" || !entry.reply || entry.reply.truncated) return [];
-    const { text, toolCalls } = entry.reply.message;
-    const calls = toolCalls.map((call) => ({
-      name: spellings.get(call.name) ?? call.name,
-      arguments: parsedOrText(call.arguments),
-    }));
-    return [
-      { text, calls, input_tokens: entry.period.inputTokens, output_tokens: entry.period.outputTokens },
-    ];
-  });
-}
-
 /** The calls that reached the outside. A dry run reached nothing, so it passes on the recording that it was given. */
 function callsIn(entries: Entry[]): Recording["calls"] {
   const inherited = entries.flatMap((entry) => (entry.kind === "recorded" ? [entry.call] : []));
@@ -70,7 +44,7 @@ function callsIn(entries: Entry[]): Recording["calls"] {
 export function recordingOf(
   zombie: Zombie,
   eventId: string,
-): { root: InboxEvent; recording: Recording; replies: ModelReply[] } {
+): { root: InboxEvent; recording: Recording; journals: Journal[] } {
   const event = storedEvent(zombie, eventId);
   const stages = stagesOf(zombie, event);
   const [root = event] = stages;
@@ -97,6 +71,6 @@ export function recordingOf(
   return {
     root,
     recording: { event: { type, actor, name, headers, payloads }, calls: callsIn(entries), mcp_tools },
-    replies: repliesIn(entries),
+    journals,
   };
 }

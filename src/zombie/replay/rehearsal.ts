@@ -8,10 +8,12 @@ import type { Entry } from "../store/journal.ts";
 
 const NOT_SENT = "Dry run: this call was accepted, but not made. Go on as if it had worked.";
 
-function outcomeOf({ result = "", error }: RecordedCall): string {
+function outcomeOf({ result = NOT_SENT, error }: Partial<RecordedCall> = {}): string {
   if (error) throw new Problem(isErrorCode(error.code) ? error.code : "UZ-TOOL-002", error.message, error);
   return result;
 }
+
+type Likeness = (recorded: unknown, args: unknown) => boolean;
 
 /** Another model may give an optional argument that the recorded one left out, or the reverse. */
 function agree(recorded: unknown, args: unknown): boolean {
@@ -19,6 +21,12 @@ function agree(recorded: unknown, args: unknown): boolean {
   return (
     shared.length > 0 && shared.every((key) => isDeepStrictEqual(Object(recorded)[key], Object(args)[key]))
   );
+}
+
+/** Today's memory may hold what the recorded run concluded, so any recorded look at it is the truer answer. */
+function likenessFor({ name }: Tool, reachedOut: boolean): Likeness | undefined {
+  if (name.startsWith("memory_")) return () => true;
+  return reachedOut ? agree : undefined;
 }
 
 /**
@@ -40,8 +48,7 @@ export class Rehearsal {
   ): Promise<{ result: unknown; isSimulated: boolean }> {
     const effect = tool.effect(args);
     if (tool.name === "delegate") return { result: await tool.run(args, context), isSimulated: false };
-    if (effect === "internal")
-      return { result: this.#find(tool, args)?.result ?? NOT_SENT, isSimulated: true };
+    if (effect === "internal") return { result: outcomeOf(this.#find(tool, args)), isSimulated: true };
 
     const attempt = await tool.run(args, context).then(
       (result) => ({ result }),
@@ -51,11 +58,12 @@ export class Rehearsal {
     if (effect === "write" && reachedOut) {
       const like =
         this.#find(tool, args) ?? this.#calls.find(({ name, error }) => name === tool.name && !error);
-      return { result: like?.result ?? NOT_SENT, isSimulated: true };
+      return { result: outcomeOf(like), isSimulated: true };
     }
     const isRefused =
       "error" in attempt && !reachedOut && !(isProblem(attempt.error) && tool.name.startsWith("result_"));
-    const recorded = effect === "read" && !isRefused ? this.#find(tool, args, reachedOut) : undefined;
+    const recorded =
+      effect === "read" && !isRefused ? this.#find(tool, args, likenessFor(tool, reachedOut)) : undefined;
     if (recorded) return { result: outcomeOf(recorded), isSimulated: false };
     if ("result" in attempt) return { result: attempt.result, isSimulated: false };
     if (!reachedOut) throw attempt.error;
@@ -66,12 +74,17 @@ export class Rehearsal {
   }
 
   /** Equal calls get their recorded answers in order, and then the last one again. */
-  #find({ name }: Tool, args: unknown, loosely = false): RecordedCall | undefined {
-    const plain = JSON.parse(JSON.stringify(args));
+  #find({ name, parameters }: Tool, args: unknown, isLike?: Likeness): RecordedCall | undefined {
+    const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? {}));
+    const wanted = plain(args);
     const named = this.#calls.filter((call) => call.name === name);
-    const equal = named.filter((call) => isDeepStrictEqual(call.arguments, plain));
-    const fitting =
-      equal.length > 0 || !loosely ? equal : named.filter((call) => agree(call.arguments, plain));
+    // A case holds arguments as the model gave them, without their defaults.
+    const matching = (fits: Likeness) =>
+      named.filter((call) =>
+        fits(plain(parameters.safeParse(call.arguments).data ?? call.arguments), wanted),
+      );
+    const equal = matching(isDeepStrictEqual);
+    const fitting = equal.length > 0 || !isLike ? equal : matching(isLike);
     const found = fitting.find((call) => !this.#used.has(call)) ?? fitting.at(-1);
     if (found) this.#used.add(found);
     return found;

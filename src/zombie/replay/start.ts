@@ -1,45 +1,21 @@
 import type { AgentConfig } from "../../bundle/config.ts";
 import { Problem } from "../../errors/problem.ts";
 import type { Recording } from "../../history/recording.ts";
-import { judge } from "../../webhooks/judge.ts";
-import { compactOf } from "../../webhooks/screen.ts";
-import { type Envelope, Stage } from "../event.ts";
+import { type Envelope, type InboxEvent, Stage } from "../event.ts";
 import { partOf } from "../intake/coalesce.ts";
 import { texts } from "../intake/delivery.ts";
 import { checkMove } from "../states.ts";
 import { Journal } from "../store/journal.ts";
 import type { Zombie } from "../zombie.ts";
 import { recordingOf } from "./record.ts";
+import { requestOf, type Screening, screenRecorded } from "./screening.ts";
 
 const MOST_DRY_RUNS_WAITING = 20;
 
-export interface ReplayRequest {
-  /** A past event's id, or a recording from elsewhere. */
-  source: string | Recording;
+export interface ReplayOptions {
   live: boolean;
   /** Files to try in place of the installed ones, for a dry run. */
   draft?: AgentConfig;
-}
-
-/** Whether the triggers would have let the event through. A replay runs either way. */
-export interface Wakes {
-  wakes: boolean;
-  cause?: string;
-}
-
-async function wouldWake(
-  { triggers }: AgentConfig,
-  { type, actor, headers = {}, payloads }: Recording["event"],
-): Promise<Wakes> {
-  if (type !== "webhook") return { wakes: true };
-  const webhooks = triggers.filter((trigger) => trigger.type === "webhook");
-  const verdict = await judge({
-    source: actor.slice("webhook:".length),
-    triggers: webhooks,
-    headers,
-    payload: payloads[0],
-  });
-  return verdict.action === "run" ? { wakes: true } : { wakes: false, cause: verdict.cause };
 }
 
 /** A dry run changes nothing, so it may also run while its agent is stopped, and goes first. */
@@ -55,14 +31,12 @@ function stageFor({ profile, inbox }: Zombie, live: boolean): Stage {
   return live ? Stage.urgent : Stage.running;
 }
 
-/** Queues an event again, as a new event that names the old one. */
-export async function startReplay(
+/** Queues a recording as a new event, which names the `root` that it was taken from. */
+async function queue(
   zombie: Zombie,
-  { source, live, draft }: ReplayRequest,
-): Promise<Wakes & { eventId: string }> {
-  const { root, recording } =
-    typeof source === "string" ? recordingOf(zombie, source) : { root: undefined, recording: source };
-  const wakes = await wouldWake(draft ?? zombie.profile.config, recording.event);
+  { recording, root }: { recording: Recording; root?: InboxEvent },
+  { live, draft }: ReplayOptions,
+): Promise<string> {
   const { redactor } = await zombie.keyring();
   const { payloads, ...about } = recording.event;
   const redacted = <Value>(value: Value): Value => JSON.parse(redactor.text(JSON.stringify(value)));
@@ -74,14 +48,13 @@ export async function startReplay(
     resultsOf: live ? undefined : (root?.envelope.replay?.resultsOf ?? root?.id),
   };
   const envelope: Envelope = { ...redacted(about), lineage: root?.envelope.lineage, replay };
-  const [first, ...parts] = payloads.map((payload) => {
-    const delivery = { source: about.actor.slice("webhook:".length), headers: about.headers ?? {}, payload };
-    return texts(
+  const [first, ...parts] = payloads.map((payload) =>
+    texts(
       JSON.stringify(payload),
-      about.type === "webhook" ? compactOf(delivery, root?.createdAt ?? Date.now()) : payload,
+      requestOf(recording.event, payload, root?.createdAt ?? Date.now()),
       redactor,
-    );
-  });
+    ),
+  );
   const event = zombie.inbox.add({ envelope, request: "{}", ...first }, { stage: stageFor(zombie, live) });
   for (const part of parts)
     zombie.inbox.add(
@@ -96,5 +69,27 @@ export async function startReplay(
       journal.put(`mcp:${server}`, { kind: "fact", value });
   }
   zombie.dispatcher.hurry();
-  return { ...wakes, eventId: event.id };
+  return event.id;
+}
+
+/** Runs a past event again, whether or not the triggers would wake for it. */
+export async function startReplay(
+  zombie: Zombie,
+  eventId: string,
+  options: ReplayOptions,
+): Promise<Screening & { eventId: string }> {
+  const source = recordingOf(zombie, eventId);
+  const screening = await screenRecorded(options.draft ?? zombie.profile.config, source.recording.event);
+  return { ...screening, eventId: await queue(zombie, source, options) };
+}
+
+/** Takes a recording from elsewhere as if it had just arrived, and makes a dry run if the triggers wake for it. */
+export async function startRehearsal(
+  zombie: Zombie,
+  recording: Recording,
+  draft?: AgentConfig,
+): Promise<Screening & { eventId?: string }> {
+  const screening = await screenRecorded(draft ?? zombie.profile.config, recording.event);
+  if (!screening.wakes) return screening;
+  return { ...screening, eventId: await queue(zombie, { recording }, { live: false, draft }) };
 }

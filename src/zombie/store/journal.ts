@@ -77,6 +77,11 @@ export class Journal {
     return Array.from(this.#steps.values(), ({ entry }) => entry);
   }
 
+  /** In the order that they began. */
+  get keys(): string[] {
+    return [...this.#steps.keys()];
+  }
+
   get calls(): ToolEntry[] {
     return this.entries.filter((entry) => entry.kind === "tool");
   }

@@ -1,0 +1,39 @@
+import { once } from "node:events";
+import { basename } from "node:path";
+import { watch } from "chokidar";
+import { bundleFolder } from "../bundles/read.ts";
+import { installBundle } from "../bundles/upload.ts";
+import { reportError } from "../frame/report-error.ts";
+import type { Session } from "../frame/session.ts";
+import { printNote, warning } from "../output/print.ts";
+import { dim } from "../output/text.ts";
+
+/** An editor's save is often several steps, such as a write beside the file and a rename over it. */
+const QUIET_MS = 100;
+
+/** Installs a folder now, and again whenever one of its two files is saved. A broken save changes nothing. */
+export async function installOnSave(session: Session, path: string): Promise<void> {
+  const folder = bundleFolder(path);
+  const install = () =>
+    installBundle(session, folder).catch((error) => {
+      reportError(error, session.json);
+      printNote(warning("Nothing was installed, so the last good version stays. Save again to retry."));
+    });
+
+  // One at a time, so that an older save cannot overtake a newer one.
+  let latest = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
+  const watcher = watch(folder, { depth: 0, ignoreInitial: true })
+    .on("error", (error) => reportError(error, session.json))
+    .on("all", (_, file) => {
+      if (!/^(skill|trigger)\.md$/i.test(basename(file))) return;
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        latest = latest.then(install);
+      }, QUIET_MS);
+    });
+  await once(watcher, "ready");
+  latest = latest.then(install);
+  await latest;
+  printNote(dim(`Watching ${folder}: saving SKILL.md or TRIGGER.md installs it again.`));
+}

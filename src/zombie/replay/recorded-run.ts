@@ -1,0 +1,90 @@
+import { toDollars } from "../../billing/money.ts";
+import { isProblem } from "../../errors/problem.ts";
+import type { RecordedRun, Turn } from "../../history/recording.ts";
+import type { ToolCall } from "../../models/types.ts";
+import type { Keyring } from "../keyring.ts";
+import type { Journal, ToolEntry } from "../store/journal.ts";
+import type { Zombie } from "../zombie.ts";
+import { recordingOf } from "./record.ts";
+import { screenRecorded } from "./screening.ts";
+
+/** Denials that came from a person or a crash. No file brings them back, so they are kept as answers. */
+const FROM_OUTSIDE = /^UZ-(GRANT|APPROVAL|RUN)-/;
+
+function parsedOrText(json: string): unknown {
+  try {
+    return JSON.parse(json.trim() || "{}");
+  } catch {
+    return json;
+  }
+}
+
+function callOf(asked: ToolCall, made: ToolEntry | undefined): Turn["calls"][number] {
+  const call = {
+    name: made?.name ?? asked.name,
+    arguments: parsedOrText(asked.arguments),
+    gated: made?.gated,
+  };
+  const code = made?.status === "denied" ? made.failure?.code : undefined;
+  return code && !FROM_OUTSIDE.test(code)
+    ? { ...call, refused: code }
+    : { ...call, result: made?.text, error: made?.failure };
+}
+
+/** The attempt `3#1` is of turn 3, whose calls have the keys `3.0`, `3.1` and so on. */
+function turnsIn(journal: Journal): Turn[] {
+  return journal.keys.flatMap((key) => {
+    const { reply, period } = journal.get(key, "model") ?? {};
+    if (!reply || !period || (reply.truncated && reply.message.toolCalls.length > 0)) return [];
+    const turn = key.replace(/#\d+$/, "");
+    return {
+      text: reply.message.text,
+      calls: reply.message.toolCalls.map((call, index) =>
+        callOf(call, journal.get(`${turn}.${index}`, "tool")),
+      ),
+      tokens: { input: period.inputTokens, cached: period.cachedTokens, output: period.outputTokens },
+    };
+  });
+}
+
+function credentialsOf({ profile }: Zombie, keyring: Keyring): RecordedRun["credentials"] {
+  const listed = profile.settings.credentials.filter(({ name }) => profile.config.credentials.includes(name));
+  return Object.fromEntries(
+    listed.map(({ name }) => {
+      const { hosts, fields } = keyring.bound(name);
+      const { allow_in: places, host: _host, hosts: _hosts, ...values } = fields;
+      const allow_in = ["query", "body"].filter((place) => [places].flat().includes(place));
+      return [name, { hosts: [...hosts], fields: Object.keys(values), allow_in }];
+    }),
+  );
+}
+
+async function modelOf(keyring: Keyring): Promise<RecordedRun["model"]> {
+  // An event can be recorded for its triggers alone, on a platform without a model.
+  const chosen = await keyring
+    .provider()
+    .catch((error) => (isProblem(error) ? undefined : Promise.reject(error)));
+  if (!chosen) return undefined;
+  const { model, price, contextTokens } = chosen.provider;
+  return {
+    name: model,
+    input_price: toDollars(price.input),
+    cached_input_price: toDollars(price.cachedInput),
+    output_price: toDollars(price.output),
+    context_tokens: contextTokens,
+  };
+}
+
+/** An event as a test needs it. It is redacted again, since a secret may have been stored after it ran. */
+export async function recordedRunOf(zombie: Zombie, eventId: string): Promise<RecordedRun> {
+  const { recording, journals } = recordingOf(zombie, eventId);
+  const keyring = await zombie.keyring();
+  const { wakes, gated } = await screenRecorded(zombie.profile.config, recording.event);
+  const run = JSON.stringify({ ...recording, turns: journals.flatMap(turnsIn) });
+  return {
+    ...JSON.parse(keyring.redactor.text(run)),
+    screening: { wakes, gated },
+    credentials: credentialsOf(zombie, keyring),
+    model: await modelOf(keyring),
+  };
+}
