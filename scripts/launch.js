@@ -6,19 +6,13 @@ import { delimiter, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { installDependencies } from "./launcher/dependencies.js";
 import { toolchainNode } from "./launcher/node.js";
-
-const KEEP_OFF_THE_NETWORK = {
-  WRANGLER_SEND_METRICS: "false",
-  WRANGLER_SEND_ERROR_REPORTS: "false",
-  WRANGLER_HIDE_BANNER: "true",
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
-};
+import { QUIET_WRANGLER } from "./launcher/quiet-wrangler.js";
 
 try {
   process.chdir(fileURLToPath(new URL("..", import.meta.url)));
   const PATH = [dirname(toolchainNode()), resolve("node_modules/.bin"), process.env.PATH].join(delimiter);
   // Tests run the CLI on the machine's own Node, as its users will.
-  Object.assign(process.env, KEEP_OFF_THE_NETWORK, { PATH });
+  Object.assign(process.env, QUIET_WRANGLER, { PATH });
   process.env.ZOMBIE_CLI_NODE ??= process.execPath;
   installDependencies();
 

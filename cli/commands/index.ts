@@ -7,6 +7,7 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
   Start: {
     dev: () => import("./dev.ts"),
     demo: () => import("./demo.ts"),
+    deploy: () => import("./deploy.ts"),
     login: () => import("./login.ts"),
     logout: () => import("./logout.ts"),
   },

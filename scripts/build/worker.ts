@@ -46,7 +46,7 @@ async function readMigrations(folder: string, split: (sql: string) => string[]) 
   );
 }
 
-/** Makes the Worker and what the local platform needs to run it, so that a start need not load wrangler. */
+/** Makes the Worker, and wrangler.toml in the forms that `dev` and `deploy` read without loading wrangler. */
 export async function buildWorker(): Promise<void> {
   const wrangler = await import("wrangler");
   const config = wrangler.unstable_readConfig({ config: "wrangler.toml" });
@@ -72,4 +72,6 @@ export async function buildWorker(): Promise<void> {
     ),
   };
   await writeFile("dist/local/manifest.json", JSON.stringify(manifest));
+  const { rawConfig } = wrangler.experimental_readRawConfig({ config: "wrangler.toml" });
+  await writeFile("dist/worker/wrangler.json", JSON.stringify(rawConfig));
 }

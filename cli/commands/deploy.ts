@@ -1,0 +1,56 @@
+import { InvalidArgumentError } from "commander";
+import { settingName } from "../deploy/settings.ts";
+import { command } from "../frame/command.ts";
+
+function deploymentName(text: string): string {
+  // Cloudflare takes 63 characters, and the queues' names add to this one.
+  if (/^[a-z]([a-z\d-]{0,38}[a-z\d])?$/.test(text)) return text;
+  throw new InvalidArgumentError(
+    "Give up to 40 lower-case letters, digits and inner hyphens, with a letter first.",
+  );
+}
+
+export default command({
+  summary: "Deploy the platform to your Cloudflare account, or upgrade it",
+  details:
+    "It uses wrangler's login, or CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID. A deployment without a " +
+    "model key takes the one in the environment. It never replaces a master key, and is safe to run again.",
+  flags: {
+    name: {
+      value: "name",
+      description: "names the Worker and its storage",
+      parse: deploymentName,
+      default: "zombie-edge",
+    },
+    dryRun: { description: "show the plan, and change nothing" },
+    set: {
+      value: "setting",
+      description: "upload a setting, with its value from the environment",
+      parse: settingName,
+      repeatable: true,
+    },
+    rotateMasterKey: { description: "add the next master key; credentials move to it by themselves" },
+    backupDir: {
+      value: "dir",
+      description: "where a new key's backup goes (default: master-keys/ in the CLI's own folder)",
+      completes: "paths",
+    },
+    restore: {
+      value: "path",
+      description: "give the Worker the keys that it lacks, from a backup, a folder of them, or - for stdin",
+      completes: "paths",
+      repeatable: true,
+    },
+    backupIsLost: { description: "go on under a new key, though the data was sealed with one that is gone" },
+  },
+  examples: [
+    "zombiectl deploy --dry-run",
+    "zombiectl deploy --name staging",
+    "OPEN_SIGNUP=true zombiectl deploy --set OPEN_SIGNUP",
+    "zombiectl deploy --rotate-master-key",
+  ],
+  async run(flags, session) {
+    const { deploy } = await import("../deploy/deploy.ts");
+    await deploy(flags, session);
+  },
+});

@@ -1,0 +1,102 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { toolchainNode } from "../../scripts/launcher/node.js";
+import { QUIET_WRANGLER } from "../../scripts/launcher/quiet-wrangler.js";
+import { CliError } from "../frame/errors.ts";
+import { packagePath } from "../local/package-files.ts";
+
+const OVERRIDES = {
+  ...QUIET_WRANGLER,
+  // Its output is parsed, and its log files must hold no request bodies.
+  WRANGLER_LOG: "log",
+  WRANGLER_LOG_SANITIZE: "true",
+  FORCE_COLOR: "0",
+  // Either would send the upload to another Worker than the one whose secrets were listed.
+  CLOUDFLARE_ENV: undefined,
+  WRANGLER_CI_OVERRIDE_NAME: undefined,
+};
+
+type Variables = Record<string, string>;
+
+/** Runs the packaged wrangler, never interactively, in a scratch folder that holds its config. */
+export class Wrangler {
+  readonly #folder = mkdtempSync(join(tmpdir(), "zombie-edge-deploy-"));
+  readonly #node = toolchainNode();
+  readonly #script = join(
+    dirname(createRequire(packagePath("package.json")).resolve("wrangler/package.json")),
+    "bin/wrangler.js",
+  );
+  readonly #ending = new AbortController();
+
+  constructor() {
+    this.configure({});
+    process.once("SIGTERM", () => process.exit(143));
+    process.once("exit", () => {
+      this.#ending.abort();
+      rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+    });
+  }
+
+  configure(config: object): void {
+    writeFileSync(join(this.#folder, "wrangler.json"), JSON.stringify(config));
+  }
+
+  /** Gives what the command printed. A failure's message holds wrangler's own words. */
+  async run(args: string[], variables: Variables = {}): Promise<string> {
+    const running = promisify(execFile)(this.#node, [this.#script, ...args, "--config", "wrangler.json"], {
+      cwd: this.#folder,
+      env: { ...process.env, ...variables, ...OVERRIDES },
+      signal: this.#ending.signal,
+      maxBuffer: 64 * 1024 * 1024,
+    });
+    running.child.stdin?.end();
+    const { stdout } = await running.catch(({ stdout, stderr }: { stdout: string; stderr: string }) => {
+      const command = args
+        .slice(0, 2)
+        .filter((word) => !word.startsWith("-"))
+        .join(" ");
+      // With --json, wrangler reports failures on stdout.
+      const words = (args.includes("--json") ? stdout + stderr : stderr).replace(/\n\s*\n/g, "\n").trim();
+      throw new CliError("WRANGLER_FAILED", `\`wrangler ${command}\` failed:\n${words}`, {
+        hint: "Fix that cause and run the same command again. It goes on from where it stopped.",
+      });
+    });
+    return stdout;
+  }
+
+  async json<Result>(args: string[]): Promise<Result> {
+    return JSON.parse(await this.run(args));
+  }
+
+  /** Uploads the Worker and these secrets as one version, and gives its URL. Other secrets stay. */
+  async deploy(secrets: Variables): Promise<string> {
+    // The file holds only names. Wrangler takes the values from its environment, so none touches the disk.
+    const names = Object.keys(secrets).map((name) => `${name}=\${${name}}\n`);
+    writeFileSync(join(this.#folder, "secrets.env"), names.join(""));
+    const report = join(this.#folder, "report.ndjson");
+    await this.run(["deploy", ...(names.length > 0 ? ["--secrets-file", "secrets.env"] : [])], {
+      ...secrets,
+      WRANGLER_OUTPUT_FILE_PATH: report,
+    });
+    const url = readFileSync(report, "utf8")
+      .trim()
+      .split("\n")
+      .flatMap((line): string[] => JSON.parse(line).targets ?? [])
+      .find((target) => target.startsWith("https://"));
+    if (url) return url;
+    throw new CliError("WRANGLER_FAILED", "Wrangler ended without publishing the Worker.", {
+      hint: "Look at the Worker's deployments in Cloudflare's dashboard, then run the same command again.",
+    });
+  }
+}
+
+/** For `catch`: gives undefined for the one failure that `expected` describes, and throws any other. */
+export function unless(expected: string): (error: Error) => undefined {
+  return (error) => {
+    if (!error.message.includes(expected)) throw error;
+  };
+}

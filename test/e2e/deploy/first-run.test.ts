@@ -1,0 +1,70 @@
+import { readFileSync, statSync } from "node:fs";
+import { expect, test } from "vitest";
+import { packagePath, readPackageFile } from "../../../cli/local/package-files.ts";
+import { refusal } from "../../stand-ins/cloudflare.ts";
+import { startCloudflare } from "../support/cloudflare.ts";
+import { filesHolding } from "../support/files.ts";
+
+// Every wrangler process takes most of a second, so upgrades, restores and interruptions are in test/release.
+const cloudflare = await startCloudflare();
+
+test("a failure to list the secrets is not taken for their absence", async () => {
+  cloudflare.hooks.around = (call, answer) =>
+    call.endsWith("/secrets") ? refusal(403, 10023, "No access to secrets.") : answer();
+  const { code, stderr } = await cloudflare.cli.run(["deploy"]);
+  expect(stderr).toContain("No access to secrets.");
+  expect([code, cloudflare.writes(), cloudflare.backedUp()]).toEqual([1, [], []]);
+});
+
+test("an empty account gets the built Worker, its storage and its secrets", async () => {
+  let backedUpAtUpload;
+  cloudflare.hooks.around = (call, answer) => {
+    if (call === "PUT /workers/scripts/zombie-edge") backedUpAtUpload = cloudflare.backedUp();
+    return answer();
+  };
+  const modelKey = `sk-$HOME-\${PATH}#"'=x`;
+  const env = { ANTHROPIC_API_KEY: `${modelKey}\n`, GROQ_API_KEY: "unused", CLOUDFLARE_ENV: "other" };
+  const result = await cloudflare.cli.json(["deploy"], { env });
+
+  const secrets = cloudflare.secretsOf("zombie-edge");
+  expect(secrets).toEqual({
+    MASTER_KEY_1: expect.stringMatching(/^[\w+/]{43}=$/),
+    AUTH_SECRET: expect.stringMatching(/^[\w-]{43}$/),
+    SETUP_SECRET: expect.stringMatching(/^[\w-]{43}$/),
+    ANTHROPIC_API_KEY: modelKey,
+  });
+  expect(result.setup_url).toBe(`https://zombie-edge.stand-in.workers.dev/#setup=${secrets.SETUP_SECRET}`);
+  expect(backedUpAtUpload).toEqual([{ MASTER_KEY_1: secrets.MASTER_KEY_1 }]);
+  expect(statSync(result.master_key_backup).mode & 0o777).toBe(0o600);
+  for (const value of Object.values(secrets)) expect(filesHolding(cloudflare.home, value)).toEqual([]);
+
+  const { live, schedules, subdomain } = cloudflare.workers.get("zombie-edge");
+  expect(live.code === readPackageFile("dist/worker/index.js")).toBe(true);
+  expect(live.metadata.compatibility_flags).toContain("global_fetch_strictly_public");
+  expect([schedules, subdomain]).toEqual([
+    [{ cron: "* * * * *" }],
+    { enabled: true, previews_enabled: false },
+  ]);
+  expect(cloudflare.queues.map((queue) => [queue.queue_name, queue.consumers[0].script]).sort()).toEqual([
+    ["zombie-edge-dead-letters", "zombie-edge"],
+    ["zombie-edge-runs", "zombie-edge"],
+  ]);
+  const { entries } = JSON.parse(readFileSync(packagePath("migrations/meta/_journal.json"), "utf8"));
+  expect(cloudflare.sqliteOf("zombie-edge").prepare("select name from d1_migrations").all()).toEqual(
+    entries.map(({ tag }) => ({ name: `${tag}.sql` })),
+  );
+  expect(cloudflare.unknownCalls).toEqual([]);
+});
+
+test.each([
+  [["--name", "My_Platform"], "lower-case letters"],
+  [["--set", "MASTER_KEY_1"], "is invalid"],
+  [["--set", "OPEN_SIGNUPS"], "Did you mean OPEN_SIGNUP?"],
+  [["--set", "OPEN_SIGNUP"], "OPEN_SIGNUP is not set in the environment"],
+  [["--restore", "nowhere.env"], "There is no file"],
+])("deploy %s is refused before any call", async (args, message) => {
+  const before = cloudflare.calls.length;
+  const { code, stderr } = await cloudflare.cli.run(["deploy", ...args]);
+  expect(stderr).toContain(message);
+  expect([code, cloudflare.calls.length]).toEqual([2, before]);
+});
