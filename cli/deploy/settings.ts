@@ -21,7 +21,10 @@ type Settings = Record<string, string>;
 
 export function settingName(text: string): string {
   if (SETTING_NAMES.includes(text)) return text;
-  const meant = nearest(text.toLowerCase(), SETTING_NAMES.map((name) => name.toLowerCase()))?.toUpperCase();
+  const meant = nearest(
+    text.toLowerCase(),
+    SETTING_NAMES.map((name) => name.toLowerCase()),
+  )?.toUpperCase();
   throw new InvalidArgumentError(
     meant ? `Did you mean ${meant}?` : "Give the name of a setting, and its value in the environment.",
   );

@@ -49,7 +49,8 @@ export class Wrangler {
   async run(args: string[], variables: Variables = {}): Promise<string> {
     const running = promisify(execFile)(this.#node, [this.#script, ...args, "--config", "wrangler.json"], {
       cwd: this.#folder,
-      env: { ...process.env, ...variables, ...OVERRIDES },
+      // The cache saves each later process from compiling wrangler again.
+      env: { NODE_COMPILE_CACHE: join(this.#folder, "compiled"), ...process.env, ...variables, ...OVERRIDES },
       signal: this.#ending.signal,
       maxBuffer: 64 * 1024 * 1024,
     });

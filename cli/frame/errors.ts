@@ -1,3 +1,5 @@
+import type { CliErrorCode } from "./error-codes.ts";
+
 /** One fault at one line of a bundle. */
 export interface LineIssue {
   file: string;
@@ -25,10 +27,10 @@ interface CliErrorOptions {
  * @example throw new CliError("PORT_IN_USE", "Port 8787 is taken.", { hint: "Pass `--port 0`." });
  */
 export class CliError extends Error {
-  readonly code: string;
+  readonly code: CliErrorCode;
   readonly details: CliErrorOptions;
 
-  constructor(code: string, message: string, details: CliErrorOptions = {}) {
+  constructor(code: CliErrorCode, message: string, details: CliErrorOptions = {}) {
     super(message);
     this.code = code;
     this.details = details;

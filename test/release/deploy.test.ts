@@ -31,6 +31,14 @@ test("without a login, a dry run shows the whole plan and a real one says how to
   expect(cloudflare.calls).toEqual([]);
 });
 
+test("a failure to list the secrets is not taken for their absence", async () => {
+  cloudflare.hooks.around = (call, answer) =>
+    call.endsWith("/secrets") ? refusal(403, 10023, "No access to secrets.") : answer();
+  const { code, stderr } = await cli.run(["deploy"]);
+  expect(stderr).toContain("No access to secrets.");
+  expect([code, cloudflare.writes(), cloudflare.backedUp()]).toEqual([1, [], []]);
+});
+
 test("a first run that loses the answer to each change in turn ends with one key, which is backed up", async () => {
   const cut = new Set();
   const keysSeen = new Set();

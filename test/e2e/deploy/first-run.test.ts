@@ -1,20 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { packagePath, readPackageFile } from "../../../cli/local/package-files.ts";
-import { refusal } from "../../stand-ins/cloudflare.ts";
 import { startCloudflare } from "../support/cloudflare.ts";
 import { filesHolding } from "../support/files.ts";
 
 // Every wrangler process takes most of a second, so upgrades, restores and interruptions are in test/release.
 const cloudflare = await startCloudflare();
-
-test("a failure to list the secrets is not taken for their absence", async () => {
-  cloudflare.hooks.around = (call, answer) =>
-    call.endsWith("/secrets") ? refusal(403, 10023, "No access to secrets.") : answer();
-  const { code, stderr } = await cloudflare.cli.run(["deploy"]);
-  expect(stderr).toContain("No access to secrets.");
-  expect([code, cloudflare.writes(), cloudflare.backedUp()]).toEqual([1, [], []]);
-});
 
 test("an empty account gets the built Worker, its storage and its secrets", async () => {
   let backedUpAtUpload;

@@ -1,0 +1,57 @@
+import { DESCRIPTIVE_KEYS } from "../../src/bundle/layout.ts";
+import type { Schema } from "./json-schema.ts";
+import { code, page, table } from "./markdown.ts";
+import { NAME, RUNTIME_KEYS, TRIGGER_TYPES } from "./trigger-schema.ts";
+
+const figure = (value = 0): string => value.toLocaleString("en");
+
+function shapeOf(schema: Schema): string {
+  const { type, items, anyOf: [usual, other] = [] } = schema;
+  if (usual) return shapeOf(usual) + (other?.enum && !usual.items ? `, or ${shapeOf(other)}` : "");
+  if (schema.enum) return schema.enum.map(code).join(", ");
+  if (items)
+    return `list of ${schema.minItems ?? 0} to ${schema.maxItems}${items.enum ? `: ${shapeOf(items)}` : ""}`;
+  if (schema.maximum) {
+    const least = schema.minimum === undefined ? "above 0, up" : figure(schema.minimum);
+    return `${least} to ${figure(schema.maximum)}`;
+  }
+  if (schema.additionalProperties) return `map, each ${shapeOf(schema.additionalProperties)}`;
+  if (type === "object") return "map";
+  return schema.maxLength ? `text, up to ${figure(schema.maxLength)}` : "text";
+}
+
+function rows(keys: Record<string, Schema>, required: string[] = [], parent = ""): string[][] {
+  return Object.entries(keys).flatMap(([key, schema]) => {
+    const usual = schema.default === undefined ? "" : code(String(schema.default));
+    const row = [
+      code(parent + key),
+      shapeOf(schema),
+      required.includes(key) ? "required" : usual,
+      schema.description ?? "",
+    ];
+    const inner = schema.anyOf?.find(({ properties }) => properties) ?? schema;
+    const path = `${parent}${key}${schema.anyOf?.[0]?.items?.properties ? "[]" : ""}.`;
+    return [row, ...rows(inner.properties ?? {}, inner.required, path)];
+  });
+}
+
+export function triggerReference(): string {
+  const headings = ["Key", "Value", "Default", "Meaning"];
+  return page("TRIGGER.md", "scripts/docs/trigger-schema.ts", [
+    "Every key of the frontmatter; [authoring](../authoring.md) shows how to use them. A list of one may be written " +
+      "as its item. The keys after `name` may instead all stand inside one `x-usezombie:` block. " +
+      `${DESCRIPTIVE_KEYS.map(code).join(", ")} only describe the agent.`,
+    table(headings, rows({ name: NAME, ...RUNTIME_KEYS }, ["name", "budget"])),
+    "## Triggers",
+    "Each has a `type`: `webhook`, `cron`, or `api` (also spelled `chat`), which has no other keys and wakes the " +
+      "agent only when it is steered.",
+    "### webhook",
+    table(headings, rows(TRIGGER_TYPES.webhook)),
+    "### cron",
+    table(headings, rows(TRIGGER_TYPES.cron, ["schedule"])),
+    "## In an editor",
+    "[trigger.schema.json](trigger.schema.json) is this page as a JSON Schema, for an editor or linter that checks " +
+      "frontmatter. It wants keys and names in lower case, and knows only shapes: `zombiectl validate` also checks " +
+      "expressions, schedules, durations, hosts, and that a gate or limit names a call that the agent has.",
+  ]);
+}
