@@ -54,7 +54,7 @@ export function unreachable(url: URL, error: NodeJS.ErrnoException): CliError {
 }
 
 interface ProblemBody {
-  error_code: string;
+  error_code: `UZ-${string}`;
   detail: string;
   hint?: string;
   request_id?: string;

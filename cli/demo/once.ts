@@ -39,7 +39,7 @@ export async function playOnce({ live, json }: { live: boolean; json: boolean })
 
   if (event.status !== "processed" || posts.length === 0) {
     const { code, message, hint } = event.error ?? {
-      code: "NO_DIAGNOSIS",
+      code: "NO_DIAGNOSIS" as const,
       message: "Nothing reached Slack.",
     };
     throw new CliError(code, message, { hint });

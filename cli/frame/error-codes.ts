@@ -15,6 +15,7 @@ export const CLI_ERRORS = {
   NAME_TAKEN: "An agent of your own has the demo's name.",
   NO_BUNDLE: "The folder lacks SKILL.md or TRIGGER.md.",
   NO_CLOUDFLARE_LOGIN: "Wrangler has neither a login nor an API token.",
+  NO_DIAGNOSIS: "The demo's run ended without a post to Slack.",
   NO_WORKSPACE: "No workspace is selected.",
   NOT_ACCEPTED: "The platform did not accept the demo's delivery.",
   NOT_FOUND: "Nothing has that name or id.",

@@ -1,6 +1,7 @@
 // The process that holds workerd, on a Node new enough for miniflare. It lives exactly as long as
 // its channel to `startPlatform`, which closes however the other end dies.
 import { spawn } from "node:child_process";
+import type { CliErrorCode } from "../frame/error-codes.ts";
 import { toCliError } from "../frame/report-error.ts";
 import type { Network } from "./gateway.ts";
 import { startRuntime } from "./runtime.ts";
@@ -14,7 +15,7 @@ export interface HostRequest {
 }
 
 export type HostReply =
-  { apiUrl: string; secrets: Secrets } | { code: string; message: string; hint?: string };
+  { apiUrl: string; secrets: Secrets } | { code: CliErrorCode; message: string; hint?: string };
 
 async function start({ port, stateDir, network, settings }: HostRequest): Promise<HostReply> {
   try {

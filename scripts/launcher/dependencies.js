@@ -32,7 +32,9 @@ export function installDependencies() {
   if (current) return;
 
   console.error("Installing dependencies.");
-  const flags = "--include=dev --include=optional --ignore-scripts --no-audit --no-fund --loglevel=error";
+  // A global install from git builds here, and would pass its --global on.
+  const flags =
+    "--global=false --include=dev --include=optional --ignore-scripts --no-audit --no-fund --loglevel=error";
   const { status } = spawnSync("npm", ["ci", ...flags.split(" ")], { stdio: ["ignore", 2, 2] });
   if (status !== 0) throw new Error("`npm ci` failed. Fix what it reported above, and try again.");
 }

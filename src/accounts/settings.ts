@@ -36,7 +36,7 @@ export function secretOf<Name extends keyof typeof SHORTEST>(
   const secret = settings[name]?.trim() ?? "";
   if (secret.length < SHORTEST[name]) {
     throw new Problem("UZ-INTERNAL-004", `${name} is not set, or has under ${SHORTEST[name]} characters.`, {
-      hint: `Run \`openssl rand -hex 32 | wrangler secret put ${name}\`.`,
+      hint: `Run \`${name}=$(openssl rand -hex 32) zombiectl deploy --set ${name}\`.`,
     });
   }
   return secret;

@@ -216,7 +216,11 @@ export const ERRORS = {
     "Internal error",
     "Try again; if it persists, look up the request id in the deployment's logs.",
   ],
-  "UZ-INTERNAL-004": [503, "Deployment not configured", "Set the missing secret with `wrangler secret put`."],
+  "UZ-INTERNAL-004": [
+    503,
+    "Deployment not configured",
+    "Run `zombiectl deploy`, which adds missing secrets; its `--set NAME` corrects one.",
+  ],
   "UZ-INTERNAL-005": [
     503,
     "Database filling up",

@@ -3,7 +3,11 @@ import { z } from "zod";
 export const zombieStatusSchema = z.enum(["active", "paused", "stopped", "killed"]);
 export type ZombieStatus = z.infer<typeof zombieStatusSchema>;
 
-export const failureSchema = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+export const failureSchema = z.object({
+  code: z.templateLiteral(["UZ-", z.string()]),
+  message: z.string(),
+  hint: z.string(),
+});
 
 const eventStatusSchema = z.enum([
   // Open: waiting or running, and parked.

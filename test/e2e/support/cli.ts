@@ -17,16 +17,19 @@ const NODE = process.env.ZOMBIE_CLI_NODE ?? process.execPath;
 const { PATH, HOME, TMPDIR, XDG_CACHE_HOME } = process.env;
 
 /**
- * The built `zombiectl`, with a ZOMBIE_STATE_DIR of its own. What it starts ends with the test file.
+ * The built `zombiectl`, or an installed `program`, with a ZOMBIE_STATE_DIR of its own. What it starts ends with the test file.
  *
  * @example const { code, stdout } = await createCli().run(["validate", folder]);
  */
-export function createCli(defaults: RunOptions = {}) {
+export function createCli(defaults: RunOptions & { program?: string } = {}) {
+  const [file, ...script] = defaults.program
+    ? [defaults.program]
+    : [NODE, packagePath("dist/cli/zombiectl.js")];
   const stateDir = scratchFolder();
 
   /** Starts a command and leaves it running. Without `stdin`, its input stays open: `child.stdin`. */
   function start(args: string[], { stdin, env, cwd = defaults.cwd }: RunOptions = {}) {
-    const child = spawn(NODE, [packagePath("dist/cli/zombiectl.js"), ...args], {
+    const child = spawn(file, [...script, ...args], {
       cwd,
       env: { PATH, HOME, TMPDIR, XDG_CACHE_HOME, ZOMBIE_STATE_DIR: stateDir, ...defaults.env, ...env },
     });
