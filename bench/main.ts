@@ -1,22 +1,34 @@
 // `npm run bench -- --help` lists the options, and docs/performance.md gives the method.
 import { availableParallelism, cpus } from "node:os";
 import { print } from "../cli/output/print.ts";
+import { measureCost } from "./cost/cost.ts";
 import { CONNECTIONS, FAILED_RUN } from "./load.ts";
 import { chosen, readOptions } from "./options.ts";
 import { race } from "./race/race.ts";
 import { WORKLOADS } from "./race/workloads.ts";
-import { TARGETS } from "./targets/index.ts";
-import type { Target } from "./targets/target.ts";
+import { measureCliStart, measureHistory } from "./reads/reads.ts";
+import { prepareTargets, TARGETS } from "./targets/index.ts";
+import { FEATURES, measureWide } from "./wide/wide.ts";
 
-const options = readOptions({ Targets: TARGETS.map(({ name }) => name), Measures: Object.keys(WORKLOADS) });
-const named = TARGETS.map((target): [string, Target] => [target.name, target]);
-const targets = chosen(named, options, options.profile ? named.slice(0, 1) : named).map(
-  ([, target]) => target,
-);
+const WITHOUT_PEERS = [
+  { name: "cost", measure: measureCost },
+  { name: "history", measure: measureHistory },
+  { name: "cli", measure: measureCliStart },
+];
+const MEASURES = [...WORKLOADS, ...WITHOUT_PEERS];
+
+const options = readOptions({ Targets: TARGETS, Measures: MEASURES, "Features of --wide": FEATURES });
+const features = chosen(FEATURES, options, options.wide ? FEATURES : []);
+const usual = options.profile ? WORKLOADS : MEASURES;
+const measures = chosen(MEASURES, options, features.length > 0 ? [] : usual);
+const workloads = WORKLOADS.filter((workload) => measures.includes(workload));
+const targets = workloads.length > 0 ? prepareTargets(options) : [];
 
 print(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, on loopback.`,
   `Signed bodies of ${FAILED_RUN.body.length} bytes over ${CONNECTIONS} connections. Median (least to most) of ${options.rounds}.`,
   "",
 );
-await race(chosen(Object.entries(WORKLOADS), options), targets, options);
+await race(workloads, targets, options);
+for (const each of WITHOUT_PEERS) if (measures.includes(each)) await each.measure(options);
+if (features.length > 0) await measureWide(features, options);

@@ -6,13 +6,13 @@ import type { Manifest } from "../cli/local/manifest.ts";
 import { migrate } from "../cli/local/migrate.ts";
 import { ensureOwner } from "../cli/local/owner.ts";
 import { readPackageFile } from "../cli/local/package-files.ts";
-import { INSTRUCTIONS, MODEL_HOST, type Records, TOOL_HOST, WEBHOOK_SECRET } from "./protocol.ts";
+import { INSTRUCTIONS, MODEL_URL, type Records, TOOL_HOST, WEBHOOK_SECRET } from "./protocol.ts";
 import { type Site, startWorkerd, type Workerd } from "./workerd/start.ts";
 
 export const MANIFEST: Manifest = JSON.parse(readPackageFile("dist/local/manifest.json"));
 
 const MODEL_SETTINGS = {
-  PLATFORM_BASE_URL: `https://${MODEL_HOST}/v1`,
+  PLATFORM_BASE_URL: MODEL_URL,
   PLATFORM_API_KEY: "the-benchmark's-model-key",
   PLATFORM_MODEL: "bench",
   PLATFORM_INPUT_PRICE: "1",

@@ -4,20 +4,23 @@ import type { AddressInfo } from "node:net";
 import { TOOL_HOST } from "./protocol.ts";
 import { ANSWER, type Reply, toolCall } from "./replies.ts";
 
-const TOOL_RESULT = "all-systems-nominal";
+export const TOOL_RESULT = "all-systems-nominal";
 const ASK_FOR_TOOL = toolCall("http_request", { method: "GET", url: `https://${TOOL_HOST}/status` });
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 600_000;
 
-type Counts = Record<"modelCalls" | "streamed" | "toolCalls" | "answers", number>;
+const NONE = { modelCalls: 0, streamed: 0, toolCalls: 0, answers: 0 };
+
+type Counts = typeof NONE;
 
 /** The model and the tool, on loopback. By default a run is the standard one: model, tool, model. */
 export class Services {
-  readonly counts: Counts = { modelCalls: 0, streamed: 0, toolCalls: 0, answers: 0 };
-  /** How long the model takes over a reply. At Infinity, it never replies. */
+  counts: Counts = { ...NONE };
+  /** How long the model takes over a reply. At Infinity, it waits for `release`. */
   modelMs = 0;
   toolResult: string | Buffer = TOOL_RESULT;
   replyTo = (request: Buffer): Reply => (request.includes(TOOL_RESULT) ? ANSWER : ASK_FOR_TOOL);
 
+  readonly #held: (() => void)[] = [];
   readonly #progress = new EventEmitter();
   readonly #server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     if (request.url?.startsWith("/status")) {
@@ -31,6 +34,7 @@ export class Services {
       const reply = () => this.#reply(Buffer.concat(chunks), response);
       if (this.modelMs === 0) reply();
       else if (this.modelMs < Infinity) setTimeout(reply, this.modelMs);
+      else this.#held.push(reply);
     });
   });
 
@@ -45,6 +49,16 @@ export class Services {
     await once(this.#progress, `${name} ${count}`, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
       throw new Error(`Gave up waiting for ${count} ${name}, at ${JSON.stringify(this.counts)}.`);
     });
+  }
+
+  /** Lets a stalled model reply, at once from now on. */
+  release(): void {
+    this.modelMs = 0;
+    for (const reply of this.#held.splice(0)) reply();
+  }
+
+  reset(): void {
+    this.counts = { ...NONE };
   }
 
   close(): void {

@@ -75,6 +75,8 @@ export default {
   ].map((rule) => ({ ...rule, severity: "error" })),
   options: {
     doNotFollow: { path: "node_modules" },
+    // The peers have packages of their own, which only the benchmark installs.
+    exclude: { path: "^bench/(peers|node_modules)/" },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {
       exportsFields: ["exports"],

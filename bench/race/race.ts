@@ -17,8 +17,8 @@ function formOf(modelCalls: number, streamed: number): Sample["asked"] {
 }
 
 /** One workload on one newly started target. */
-function runTrial(subject: Target, name: string, workload: Workload, options: Options): Promise<Sample> {
-  const { modelMs, streamed } = workload;
+function runTrial(subject: Target, workload: Workload, options: Options): Promise<Sample> {
+  const { name, modelMs, streamed } = workload;
   const agents = options.quick ? Math.min(workload.agents, QUICK_AGENTS) : workload.agents;
   const inspected = options.profile && subject === zombieEdge;
   return staged(
@@ -44,19 +44,15 @@ function runTrial(subject: Target, name: string, workload: Workload, options: Op
 }
 
 /** Targets take turns within each round, and the first place moves on, so that a busy spell falls on all of them. */
-export async function race(
-  workloads: [string, Workload][],
-  targets: Target[],
-  options: Options,
-): Promise<void> {
+export async function race(workloads: Workload[], targets: Target[], options: Options): Promise<void> {
   const results: Result[] = [];
   for (let round = 0; round < options.rounds; round++) {
     const first = round % targets.length;
-    for (const [name, workload] of workloads) {
+    for (const workload of workloads) {
       for (const target of [...targets.slice(first), ...targets.slice(0, first)]) {
-        const sample = await runTrial(target, name, workload, options);
+        const sample = await runTrial(target, workload, options);
         printNote(
-          `Round ${round + 1} of ${options.rounds}: ${name} on ${target.name}: ${sample.value.toFixed(1)}`,
+          `Round ${round + 1} of ${options.rounds}: ${workload.name} on ${target.name}: ${sample.value.toFixed(1)}`,
         );
         results.push({ ...sample, workload, target });
       }

@@ -2,18 +2,21 @@ import { deepStrictEqual } from "node:assert";
 import pRetry from "p-retry";
 import { failedRunPayload } from "../../cli/demo/delivery.ts";
 import { deliver, FAILED_RUN, post, signed } from "../load.ts";
+import type { Agent, Platform } from "../platform.ts";
 import type { Services } from "../services.ts";
 import type { RunningTarget } from "../targets/target.ts";
+
+type Receiver = Pick<RunningTarget, "webhookUrls" | "records">;
 
 const FORGED = signed(failedRunPayload(), "another secret");
 
 /** Sends work to one target, and holds it to account for all of it. */
 export class Trial {
-  readonly target: RunningTarget;
+  readonly target: Receiver;
   readonly services: Services;
   #accepted = 0;
 
-  constructor(target: RunningTarget, services: Services) {
+  constructor(target: Receiver, services: Services) {
     this.target = target;
     this.services = services;
   }
@@ -37,17 +40,22 @@ export class Trial {
   }
 
   /** Gives each acknowledgement's milliseconds, once the model has answered every run or is stalled. */
-  async send(count: number): Promise<number[]> {
+  async send(count: number, delivery = FAILED_RUN): Promise<number[]> {
     this.#accepted += count;
-    const latencies = await deliver(this.target.webhookUrls, count);
+    const latencies = await deliver(this.target.webhookUrls, count, delivery);
     if (!this.#isStalled) await this.services.reached("answers", this.#accepted);
     return latencies;
   }
 
   /** A figure counts only when the target's own records and the services' counts agree with what was sent. */
-  async confirm(): Promise<void> {
+  async confirm(toolCallsEach = 1): Promise<void> {
     const runs = this.#isStalled ? 0 : this.#accepted;
-    const expected = { stored: this.#accepted, completed: runs, toolCalls: runs, answers: runs };
+    const expected = {
+      stored: this.#accepted,
+      completed: runs,
+      toolCalls: runs * toolCallsEach,
+      answers: runs,
+    };
     await pRetry(
       async () => {
         const records = await this.target.records();
@@ -57,4 +65,9 @@ export class Trial {
       { retries: 6, minTimeout: 200 },
     );
   }
+}
+
+/** A trial of one of our own agents. */
+export function trialOf(platform: Platform, agent: Agent, services: Services): Trial {
+  return new Trial({ webhookUrls: [agent.webhookUrl], records: () => platform.records(agent) }, services);
 }

@@ -15,6 +15,7 @@ export interface Figures {
 }
 
 export interface Workload {
+  name: string;
   label: string;
   /** What `p99` is of. */
   p99?: string;
@@ -90,12 +91,13 @@ const RUNS = {
   warmUp: throughput,
 } as const;
 
-export const WORKLOADS: Record<string, Workload> = {
-  acks: { ...ACKS, label: "Durable acks/s, 50 agents", agents: 50 },
-  "acks-one-agent": { ...ACKS, label: "Durable acks/s, one agent", agents: 1 },
-  runs: { ...RUNS, label: "Runs/s, streamed", streamed: true },
-  "runs-unstreamed": { ...RUNS, label: "Runs/s, unstreamed", streamed: false },
-  idle: {
+export const WORKLOADS: Workload[] = [
+  { ...ACKS, name: "acks", label: "Durable acks/s, 50 agents", agents: 50 },
+  { ...ACKS, name: "acks-one-agent", label: "Durable acks/s, one agent", agents: 1 },
+  { ...RUNS, name: "runs", label: "Runs/s, streamed", streamed: true },
+  { ...RUNS, name: "runs-unstreamed", label: "Runs/s, unstreamed", streamed: false },
+  {
+    name: "idle",
     label: "Idle ms to the first model call",
     p99: "ms",
     better: "lower",
@@ -105,7 +107,8 @@ export const WORKLOADS: Record<string, Workload> = {
     floors: { "agents-sdk": 1, "agents-sdk-tuned": 1, workflows: 1, restate: 1, "restate-tuned": 1 },
     warmUp: idleLatency,
   },
-  "slow-model": {
+  {
+    name: "slow-model",
     label: "200 agents, 250 ms model: wall time over the model's",
     better: "lower",
     agents: 200,
@@ -114,4 +117,4 @@ export const WORKLOADS: Record<string, Workload> = {
     goal: 1.5,
     warmUp: oneRunEach,
   },
-};
+];

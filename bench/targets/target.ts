@@ -8,7 +8,7 @@ export interface Target {
   start(setting: Setting): Promise<RunningTarget>;
 }
 
-export interface Setting extends Site {
+interface Setting extends Site {
   agents: number;
   /** The form of reply that a peer asks the model for. */
   streamed: boolean;

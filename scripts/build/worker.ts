@@ -23,7 +23,7 @@ const nodeBuiltins: Plugin = {
 };
 
 /** Bundles with wrangler's settings: one file, in which an `import()` still evaluates on first use. */
-async function bundleForWorkerd(entry: string, outfile: string, keepNames = false): Promise<void> {
+export async function bundleForWorkerd(entry: string, outfile: string, keepNames = false): Promise<void> {
   await build({
     entryPoints: [entry],
     outfile,
