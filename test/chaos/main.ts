@@ -1,0 +1,61 @@
+// `npm run chaos -- [--seed N] [--short] [--break NAME|all]`; docs/guarantees.md says what it proves.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { reportOf } from "./report.ts";
+import { SABOTAGE } from "./sabotage.ts";
+import { runTrial } from "./trial.ts";
+
+/** The patience outlasts a dead agent's place (60 s) and one round of the watchdog. */
+const FULL = { agents: 50, deliveries: 5000, kills: 50, patienceMs: 80_000, mostMinutes: 30 };
+const SHORT = { ...FULL, agents: 12, deliveries: 400, kills: 6, mostMinutes: 8 };
+/** A broken platform never settles, so it is not waited for as long. */
+const BROKEN = { ...SHORT, agents: 6, deliveries: 120, kills: 3, patienceMs: 18_000 };
+
+const { values: flags } = parseArgs({
+  options: { seed: { type: "string", default: "1" }, short: { type: "boolean" }, break: { type: "string" } },
+});
+
+/** Resolves with whether `isExpected` holds of the verdict. If not, the state and the log are kept. */
+async function trial(plan, isExpected) {
+  const folder = await mkdtemp(join(tmpdir(), "zombie-chaos-"));
+  const startedAt = Date.now();
+  const seconds = () => Math.round((Date.now() - startedAt) / 1000);
+  // The platform ends with this process.
+  const deadline = setTimeout(() => {
+    console.error(`Not done after ${plan.mostMinutes} minutes. The state and the log are in ${folder}.`);
+    process.exit(1);
+  }, plan.mostMinutes * 60_000);
+  console.log(`Seed ${flags.seed}: ${plan.agents} agents, ${plan.kills} kills, in ${folder}`);
+  const result = await runTrial(folder, { ...plan, seed: flags.seed }, (line) =>
+    console.error(`  ${seconds()} s, ${line}`),
+  );
+  clearTimeout(deadline);
+  console.log(`${reportOf(result)}\nTook ${seconds()} s.`);
+  if (!isExpected(result.verdict)) return false;
+  await rm(folder, { recursive: true });
+  return true;
+}
+
+async function isCaught(name) {
+  const sabotage = SABOTAGE[name];
+  console.log(`\nBroken on purpose: ${sabotage.does}.`);
+  const caught = await trial({ ...BROKEN, sabotage }, (verdict) => verdict[sabotage.caughtBy].length > 0);
+  console.log(`${caught ? "Caught" : "NOT CAUGHT"} by "${sabotage.caughtBy}".`);
+  return caught;
+}
+
+const results = [];
+if (flags.break === undefined) {
+  results.push(
+    await trial(flags.short ? SHORT : FULL, (verdict) => Object.values(verdict).flat().length === 0),
+  );
+} else if (flags.break === "all" || Object.hasOwn(SABOTAGE, flags.break)) {
+  for (const name of flags.break === "all" ? Object.keys(SABOTAGE) : [flags.break])
+    results.push(await isCaught(name));
+} else {
+  console.error(`--break takes all, or one of ${Object.keys(SABOTAGE).join(", ")}.`);
+  process.exit(2);
+}
+process.exit(results.every(Boolean) ? 0 : 1);

@@ -1,0 +1,56 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { cp, readFile, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { build } from "esbuild";
+import { packagePath } from "../../cli/local/package-files.ts";
+import { sabotaged } from "./sabotage.ts";
+
+/** Copies the built package into `folder`, with its Worker inside the faulty wrapper. */
+export async function copyPackage(folder, sabotage) {
+  await cp(packagePath("dist"), join(folder, "dist"), { recursive: true });
+  await cp(packagePath("package.json"), join(folder, "package.json"));
+  await symlink(packagePath("node_modules"), join(folder, "node_modules"));
+  const load = async ({ path }) => ({ contents: sabotaged(await readFile(path, "utf8"), sabotage) });
+  const plugin = {
+    name: "sabotage",
+    setup: ({ onLoad }) => onLoad({ filter: /dist.worker.index\.js$/ }, load),
+  };
+  await build({
+    entryPoints: [join(import.meta.dirname, "faulty-worker.ts")],
+    outfile: join(folder, "dist/worker/index.js"),
+    bundle: true,
+    format: "esm",
+    external: ["cloudflare:*", "node:*"],
+    plugins: sabotage ? [plugin] : [],
+    logLevel: "error",
+  });
+}
+
+/** Starts the copy as `zombiectl dev` does, offline, on the state that its last life left. */
+export async function startCopy(folder, { routes, settings, onLog }) {
+  const host = fork(join(folder, "dist/cli/platform-host.mjs"), {
+    execArgv: ["--disable-warning=ExperimentalWarning"],
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    detached: true,
+  });
+  createInterface({ input: host.stderr }).on("line", onLog);
+  const closed = once(host, "close");
+  host.send({ port: 0, stateDir: join(folder, "state"), network: { routes, offline: true }, settings });
+  const [reply] = await Promise.race([once(host, "message"), closed]);
+  if (!reply?.apiUrl) throw new Error(`The platform did not start: ${reply?.message}`);
+
+  const life = new AbortController();
+  closed.then(() => life.abort());
+  return {
+    ...reply,
+    signal: life.signal,
+    /** kill -9, for the group that this child leads: itself and its workerd. */
+    async kill() {
+      if (!life.signal.aborted) process.kill(-host.pid, "SIGKILL");
+      life.abort();
+      await closed;
+    },
+  };
+}
