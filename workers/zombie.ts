@@ -11,12 +11,14 @@ import { type Decision, decide } from "../src/zombie/approving.ts";
 import { type Belongings, belongingsOf, takeBelongings } from "../src/zombie/belongings.ts";
 import { closeHandOff, type HandOff, receiveHandOff } from "../src/zombie/chain.ts";
 import { adopt, type Install, refresh } from "../src/zombie/configure.ts";
+import { onDeadLetter } from "../src/zombie/dead-letters.ts";
 import { type Answer, type Delivery, receiveDelivery, unknownUrl } from "../src/zombie/intake/delivery.ts";
 import { receiveSteer } from "../src/zombie/intake/steer.ts";
 import { receiveTestDelivery, type TestDelivery } from "../src/zombie/intake/test-delivery.ts";
 import { changeStatus } from "../src/zombie/lifecycle.ts";
 import { raiseNotice } from "../src/zombie/notices.ts";
 import type { Identity, Profile } from "../src/zombie/profile.ts";
+import type { QueueMessage } from "../src/zombie/queue-messages.ts";
 import { watch, wholeEvent } from "../src/zombie/reading.ts";
 import { recordedRunOf } from "../src/zombie/replay/recorded-run.ts";
 import type { Screening } from "../src/zombie/replay/screening.ts";
@@ -119,9 +121,8 @@ export class ZombieObject extends DurableObject<Env> {
     this.#installed?.dispatcher.start(admission);
   }
 
-  /** The Queue has given up on this agent's pointer. */
-  stranded(): void {
-    this.#installed?.dispatcher.stranded();
+  deadLetter(message: QueueMessage): void {
+    if (this.#installed) onDeadLetter(this.#installed, message);
   }
 
   /** For what concerns the deployment, which has no destination of its own. */

@@ -1,10 +1,12 @@
+import { fetchAllAgents } from "../client/agents.ts";
 import { command } from "../frame/command.ts";
-import { CliError } from "../frame/errors.ts";
+import { CliError, hasCode } from "../frame/errors.ts";
 import { toCliError } from "../frame/report-error.ts";
 import type { Session } from "../frame/session.ts";
 import { duration } from "../output/format.ts";
 import { columns } from "../output/table.ts";
-import { green, red, withCommands } from "../output/text.ts";
+import { green, red, type Text, withCommands, yellow } from "../output/text.ts";
+import { unheardAgents, unsentNotices } from "../views/notices.ts";
 
 const CLOCK_TOLERANCE_MS = 60_000;
 
@@ -12,7 +14,14 @@ interface Check {
   /** A check that must pass for this one to mean anything. */
   needs?: string;
   /** Gives what it found, or throws what is wrong. */
-  run(session: Session): Promise<string>;
+  run(session: Session): Promise<string | { warning: string }>;
+}
+
+interface Result {
+  ok: boolean;
+  /** It passes, but is worth changing. */
+  warning?: true;
+  detail: string;
 }
 
 const CHECKS: Record<string, Check> = {
@@ -53,14 +62,36 @@ const CHECKS: Record<string, Check> = {
       });
     },
   },
+  notices_delivered: {
+    needs: "workspace_binding_valid",
+    async run(session) {
+      const agents = await fetchAllAgents(session.api, await session.workspace());
+      const unsent = unsentNotices(agents);
+      const warning = unheardAgents(agents);
+      if (unsent.length > 0) throw new CliError("NOTICE_UNSENT", unsent.join(" "), { hint: warning });
+      return warning ? { warning } : "every agent has somewhere to report a failure";
+    },
+  },
+  storage_has_room: {
+    needs: "workspace_binding_valid",
+    async run({ api }) {
+      const storage = await api.call("GET /v1/operations/storage", {}).catch((error) => {
+        if (!hasCode(error, "UZ-AUTH-001", "UZ-AUTH-009")) throw error;
+      });
+      if (!storage) return "not checked: only the deployment's owner may look";
+      const { problem, database_bytes, limit_bytes } = storage;
+      if (problem) throw new CliError(problem.code, problem.message, { hint: problem.hint });
+      return `the database is ${Math.round((100 * database_bytes) / limit_bytes)}% full`;
+    },
+  },
 };
 
 export default command({
-  summary: "Check the connection, login, workspace, model and clock",
+  summary: "Check the connection, login, workspace, model, clock, notices and storage",
   details: "It needs no login, and exits 1 unless every check passes.",
   examples: ["zombiectl doctor", "zombiectl doctor --json | jq '.checks[] | select(.ok | not)'"],
   async run(_, session) {
-    const checks: { name: string; ok: boolean; detail: string }[] = [];
+    const checks: ({ name: string } & Result)[] = [];
     for (const [name, check] of Object.entries(CHECKS)) {
       const isMoot = checks.some((earlier) => earlier.name === check.needs && !earlier.ok);
       const result = isMoot
@@ -71,16 +102,22 @@ export default command({
     const ok = checks.every((check) => check.ok);
     process.exitCode = ok ? 0 : 1;
     await session.show({ ok, api_url: session.api.url, checks }, () =>
-      columns(
-        checks.map(({ name, ok, detail }) => [[ok ? green("✓") : red("✗"), " ", name], withCommands(detail)]),
-      ),
+      columns(checks.map((check) => [[markOf(check), " ", check.name], withCommands(check.detail)])),
     );
   },
 });
 
-async function attempt(check: Check, session: Session): Promise<{ ok: boolean; detail: string }> {
+function markOf({ ok, warning }: Result): Text {
+  if (!ok) return red("✗");
+  return warning ? yellow("!") : green("✓");
+}
+
+async function attempt(check: Check, session: Session): Promise<Result> {
   try {
-    return { ok: true, detail: await check.run(session) };
+    const found = await check.run(session);
+    return typeof found === "string"
+      ? { ok: true, detail: found }
+      : { ok: true, warning: true, detail: found.warning };
   } catch (error) {
     const { message, details } = toCliError(error);
     return { ok: false, detail: [message, details.hint].filter(Boolean).join(" ") };

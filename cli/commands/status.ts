@@ -6,6 +6,7 @@ import { type Line, warning } from "../output/print.ts";
 import { fields, table } from "../output/table.ts";
 import { bold } from "../output/text.ts";
 import { inactiveWarning, lastEvent, NO_AGENTS, spend, webhookLines } from "../views/agent.ts";
+import { destination, unheardAgents, unsentNotices } from "../views/notices.ts";
 
 export default command({
   summary: "Show each agent's state, work and spend",
@@ -40,7 +41,7 @@ async function overview(agents: AgentSummary[]): Promise<Line[]> {
     month: ({ budget }) => spend(budget.monthly_used_dollars, budget.monthly_dollars),
     "last event": lastEvent,
   });
-  return [...rows, ...agents.map(failureWarning)];
+  return [...rows, ...agents.map(failureWarning), ...noticeWarnings(agents)];
 }
 
 async function closeUp(agent: AgentDetail): Promise<Line[]> {
@@ -53,6 +54,7 @@ async function closeUp(agent: AgentDetail): Promise<Line[]> {
     "Last event": lastEvent(agent),
     "24 hours": spend(budget.daily_used_dollars, budget.daily_dollars),
     Month: spend(budget.monthly_used_dollars, budget.monthly_dollars),
+    Notices: destination(agent.notify),
   });
   const timetable = await table(schedules, undefined, {
     schedule: ({ schedule }) => schedule,
@@ -64,6 +66,7 @@ async function closeUp(agent: AgentDetail): Promise<Line[]> {
     ...facts,
     inactiveWarning(agent),
     failureWarning(agent),
+    ...noticeWarnings([agent]),
     ...agent.webhooks.flatMap(webhookLines),
     schedules.length > 0 && "",
     ...timetable,
@@ -73,4 +76,8 @@ async function closeUp(agent: AgentDetail): Promise<Line[]> {
 function failureWarning({ name, last_event }: AgentSummary): Line {
   const error = last_event?.error;
   return error && warning(`${name}: ${oneLine(error.message, 120)} Run \`zombiectl why ${name}\`.`);
+}
+
+function noticeWarnings(agents: AgentSummary[]): Line[] {
+  return [...unsentNotices(agents), unheardAgents(agents)].map((text) => text && warning(text));
 }

@@ -1,5 +1,6 @@
 import type { ResponseFor } from "../../src/api/client-types.ts";
 import { command, group } from "../frame/command.ts";
+import { usageError } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { dollars, yesFlag } from "../frame/values.ts";
 import { confirm } from "../input/prompts.ts";
@@ -9,6 +10,7 @@ import { fields, table } from "../output/table.ts";
 import { bold, dim, green, withCommands } from "../output/text.ts";
 import { activeWorkspace, setActiveWorkspace } from "../state/workspaces.ts";
 import { spend } from "../views/agent.ts";
+import { destination } from "../views/notices.ts";
 import { list as listCredentials } from "./credential.ts";
 
 type Workspace = ResponseFor<"GET /v1/workspaces/{workspace_id}">;
@@ -58,7 +60,7 @@ const use = command({
 });
 
 const show = command({
-  summary: "Show a workspace, with its caps and spend",
+  summary: "Show a workspace, with its caps, its spend and where its notices go",
   arguments: { name: { ...name, optional: true } },
   examples: ["zombiectl workspace show"],
   run: async ({ name }, session) => showWorkspace(session, await fetchWorkspace(session, name)),
@@ -82,6 +84,33 @@ const cap = command({
       params: await session.workspace(),
       body: { daily_dollars: capOf(daily), monthly_dollars: capOf(monthly) },
     };
+    await showWorkspace(session, await session.api.call("PATCH /v1/workspaces/{workspace_id}", request));
+  },
+});
+
+const notify = command({
+  summary: "Choose where the workspace's agents report their failures",
+  details: "An agent's own `notify` comes first. Without a flag, it shows the destination.",
+  flags: {
+    slack: { value: "channel", description: "post there, with the workspace's Slack credential" },
+    webhook: { value: "credential", description: "post JSON to the url in that credential" },
+    clear: { description: "send them nowhere" },
+  },
+  examples: [
+    "zombiectl workspace notify --slack '#ops'",
+    "zombiectl workspace notify --webhook pager",
+    "zombiectl workspace notify --clear",
+  ],
+  async run({ slack, webhook, clear }, session) {
+    const chosen = [
+      ...(slack === undefined ? [] : [{ slack }]),
+      ...(webhook === undefined ? [] : [{ webhook }]),
+      ...(clear ? [null] : []),
+    ];
+    if (chosen.length === 0) return showWorkspace(session, await fetchWorkspace(session));
+    if (chosen.length > 1)
+      throw usageError("Notices have one destination.", "Give only one of --slack, --webhook and --clear.");
+    const request = { params: await session.workspace(), body: { notify: chosen[0] } };
     await showWorkspace(session, await session.api.call("PATCH /v1/workspaces/{workspace_id}", request));
   },
 });
@@ -114,6 +143,7 @@ export default group("Keep agents and secrets apart", {
   use,
   show,
   cap,
+  notify,
   credentials,
   delete: erase,
 });
@@ -123,19 +153,20 @@ async function fetchWorkspace(session: Session, nameOrId?: string): Promise<Work
   return session.api.call("GET /v1/workspaces/{workspace_id}", { params });
 }
 
-function showWorkspace(session: Session, { id, name, created_at, caps }: Workspace): Promise<void> {
+function showWorkspace(session: Session, { id, name, created_at, caps, notify }: Workspace): Promise<void> {
   const active = activeWorkspace(session.api.url) === id;
   const usage = (used: number, limit: number | null) => [
     spend(used, limit),
     limit === null ? dim(", no cap") : "",
   ];
-  return session.show({ workspace_id: id, active, name, created_at, caps }, () =>
+  return session.show({ workspace_id: id, active, name, created_at, caps, notify }, () =>
     fields({
       Name: [bold(name), active ? green(" (active)") : ""],
       Id: id,
       Created: localTime(created_at),
       "24 hours": usage(caps.daily_used_dollars, caps.daily_dollars),
       Month: usage(caps.monthly_used_dollars, caps.monthly_dollars),
+      Notices: destination(notify),
     }),
   );
 }

@@ -7,6 +7,7 @@ import { audited } from "../operations/audit.ts";
 import { logInfo, logWarning } from "../platform/log.ts";
 import { idempotently } from "./idempotency.ts";
 import { parseInput } from "./problems.ts";
+import { limitRate } from "./rate-limit.ts";
 import type { AppEnv, Route } from "./route.ts";
 import { authorize } from "./scope.ts";
 
@@ -87,5 +88,5 @@ async function serve(http: Context<AppEnv>, { contract, handle }: Route): Promis
 
 export function mount(app: Hono<AppEnv>, route: Route): void {
   const [method = "", path = ""] = route.contract.route.split(" ");
-  app.on(method, honoPath(path), traceRequest, limitBody, (http) => serve(http, route));
+  app.on(method, honoPath(path), traceRequest, limitRate, limitBody, (http) => serve(http, route));
 }

@@ -54,8 +54,14 @@ export class Leases {
     }
   }
 
+  /** Also lets go of places that have run out: an agent that is deleted never returns its own. */
   running(now: number): number {
-    return this.#all.values().reduce((count, lease) => count + Number(lease.runsUntil > now), 0);
+    let count = 0;
+    for (const lease of this.#all.values()) {
+      if (lease.runsUntil > now) count += 1;
+      else if (lease.runsUntil > 0) this.put({ ...lease, runsUntil: 0 });
+    }
+    return count;
   }
 
   /** What other agents hold: of the wallet, all of them; of a workspace's caps, those in that workspace. */

@@ -36,7 +36,7 @@ export async function consume({ queue, messages }: MessageBatch, env: Env): Prom
   const handle = async (message: Message): Promise<void> => {
     try {
       const body = queueMessageSchema.parse(message.body);
-      if (queue.endsWith("-dead-letters")) await zombieOf(env, body.zombieId).stranded();
+      if (queue.endsWith("-dead-letters")) await zombieOf(env, body.zombieId).deadLetter(body);
       else await (body.kind === "run" ? admit(env, body) : handOff(env, body));
       message.ack();
     } catch (error) {

@@ -20,6 +20,8 @@ export interface Env extends AccountSettings, MasterKeys, ModelSettings, TraceSe
   APPROVAL_SECRET?: string;
   /** How many of one tenant's agents may run at once. */
   TENANT_CONCURRENCY?: string;
+  /** How many API requests one address may make in a minute. Webhooks are not counted. */
+  API_REQUESTS_PER_MINUTE?: string;
   /** Unset, history is kept until its agent is deleted. */
   HISTORY_RETENTION_DAYS?: string;
   /** The size of D1 from which the owner is warned. */

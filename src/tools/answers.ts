@@ -23,16 +23,21 @@ export async function readStart(
 export async function assertAccepted(response: Response, isWrite = false): Promise<void> {
   const { status, headers, url } = response;
   if (status < 400) return;
-  // The status is a definite refusal, even if the explanation breaks off.
+  // The status has said enough, even if the explanation breaks off.
   const { text } = await readStart(response, ERROR_BODY_LENGTH).catch(() => ({ text: "" }));
   const retryAfterSeconds = Number(headers.get("retry-after")) || undefined;
   const message = `${URL.parse(url)?.host} answered HTTP ${status}${text.trim() ? `: ${text.trim()}` : "."}`;
+  const isUnknown = isWrite && status >= 500;
   const advice = [
-    isWrite && status >= 500 && "It may have taken effect: check before you repeat it.",
+    isUnknown && "It may have taken effect: check before you repeat it.",
     retryAfterSeconds && `The service asks for a wait of ${retryAfterSeconds} s.`,
   ];
   const hint = advice.filter(Boolean).join(" ") || undefined;
-  throw new Problem("UZ-TOOL-002", message, { extra: { status }, retryAfterSeconds, hint });
+  throw new Problem(isUnknown ? "UZ-TOOL-003" : "UZ-TOOL-002", message, {
+    extra: { status },
+    retryAfterSeconds,
+    hint,
+  });
 }
 
 /** The body as a source of text, or a note in its place if its type says that it is not text. */

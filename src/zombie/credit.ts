@@ -50,8 +50,12 @@ export class Credit {
 
   /** Pays for finished runs, and gives up the grant and the place. Only for when no run is in flight. */
   async release(): Promise<void> {
-    await this.#report();
+    // Cleared first, because an admission that comes meanwhile needs a release of its own.
     this.#mayHold = false;
+    await this.#report().catch((error) => {
+      this.#mayHold = true;
+      throw error;
+    });
   }
 
   #report(ask?: Report["ask"]): Promise<Grant> {

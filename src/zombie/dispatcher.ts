@@ -1,4 +1,4 @@
-import { type Failure, failureOf, Problem } from "../errors/problem.ts";
+import type { Failure } from "../errors/problem.ts";
 import type { Frame } from "../history/shapes.ts";
 import { logError } from "../platform/log.ts";
 import { WATCHDOG_MS } from "./alarm.ts";
@@ -6,13 +6,14 @@ import { isSteer } from "./conversation.ts";
 import { runErrands } from "./errands.ts";
 import { type InboxEvent, Stage } from "./event.ts";
 import { completion } from "./finish.ts";
-import { raiseNotice } from "./notices.ts";
 import { runEvent } from "./run/run.ts";
 import type { Zombie } from "./zombie.ts";
 
 /** One admission covers this much; then the agent queues again, so that a backlog cannot hold its place for ever. */
 const EVENTS_PER_SHIFT = 100;
 const SHIFT_MS = 30_000;
+/** An invocation has 10,000 subrequests. After this many steps, the Queue begins a new one. */
+const STEPS_PER_INVOCATION = 1000;
 
 const FLUSH_EVERY_MS = 1000;
 
@@ -22,6 +23,7 @@ export class Dispatcher {
   #shift: Promise<void> | undefined;
   #current: { event: InboxEvent; controller: AbortController } | undefined;
   #pointerSentAt = 0;
+  #steps = 0;
 
   constructor(zombie: Zombie) {
     this.#zombie = zombie;
@@ -65,32 +67,34 @@ export class Dispatcher {
     });
   }
 
-  /** The Queue has given up on a pointer. The operator is told, and the agent goes on without it. */
-  stranded(): void {
-    const waiting = this.isBusy ? undefined : this.#zombie.inbox.next(this.#lastRunnableStage);
-    if (waiting)
-      raiseNotice(
-        this.#zombie,
-        waiting.id,
-        failureOf(new Problem("UZ-RUN-007", "The Queue dead-lettered this event's dispatch.")),
-      );
-    this.hurry();
-  }
-
   /** Returns at once: the caller must not wait for a model. */
   start(admission: { metered: boolean }): void {
     this.#pointerSentAt = 0;
-    if (this.isBusy) return;
+    // Even when it is not needed, the place has been taken and must be given back.
     this.#zombie.credit.admitted(admission);
+    if (this.isBusy) return;
     this.#shift = this.#zombie
       .inBackground("shift_failed", () => this.#work())
       .then((clean) => {
         this.#shift = undefined;
         // After a failure the watchdog tries again, so that a broken store is not hammered.
-        if (!clean || !this.hasWork) return;
-        if (this.#zombie.inbox.has(Stage.running, Stage.urgent)) this.hurry();
-        else this.queue();
+        if (clean) this.#carryOn();
       });
+  }
+
+  #carryOn(): void {
+    const isPressing = this.hasWork && this.#zombie.inbox.has(Stage.running, Stage.urgent);
+    if (isPressing && this.#steps < STEPS_PER_INVOCATION) {
+      this.hurry();
+      return;
+    }
+    this.#steps = 0;
+    this.#queueOrSettle();
+  }
+
+  #queueOrSettle(): void {
+    if (this.hasWork) this.queue();
+    else if (this.#zombie.credit.needsRelease) this.start({ metered: true });
   }
 
   /** The watchdog's round: keeps a running agent's place, and gets an idle one going or settled. */
@@ -99,8 +103,7 @@ export class Dispatcher {
     if (this.isBusy) {
       const admission = await credit.admit();
       if (admission.admitted) credit.admitted(admission);
-    } else if (this.hasWork) this.queue();
-    else if (credit.needsRelease) this.start({ metered: true });
+    } else this.#queueOrSettle();
   }
 
   /** Ends the run in flight, if there is one, and says which event that was. */
@@ -110,7 +113,7 @@ export class Dispatcher {
   }
 
   async idle(): Promise<void> {
-    await this.#shift;
+    while (this.#shift) await this.#shift;
   }
 
   async #admitDirectly(): Promise<boolean> {
@@ -129,9 +132,10 @@ export class Dispatcher {
       if (!event) break;
       zombie.alarm.wakeBy();
       this.#current = { event, controller: new AbortController() };
-      await runEvent(zombie, event, this.#current.controller).finally(() => {
+      const steps = await runEvent(zombie, event, this.#current.controller).finally(() => {
         this.#current = undefined;
       });
+      this.#steps += steps + 1;
       runErrands(zombie);
       const frame = completion(event);
       // A person who is told that their message is done will look at its cost next, so that must be in first.
@@ -141,6 +145,7 @@ export class Dispatcher {
         flushedAt = Date.now();
         zombie.flushSoon();
       }
+      if (this.#steps >= STEPS_PER_INVOCATION) break;
     }
     // A tool may have changed a schedule.
     zombie.alarm.rearm();

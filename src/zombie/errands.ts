@@ -1,5 +1,7 @@
+import { failureOf, Problem } from "../errors/problem.ts";
 import { logError } from "../platform/log.ts";
 import { askInSlack } from "./ask.ts";
+import { closeHandOff } from "./chain.ts";
 import { sendNotice } from "./send-notice.ts";
 import type { DueErrand } from "./store/errands.ts";
 import type { Zombie } from "./zombie.ts";
@@ -10,6 +12,12 @@ const MOST_ATTEMPTS = 80;
 
 async function attempt(zombie: Zombie, { id, attempts, errand }: DueErrand): Promise<void> {
   if (errand.kind === "chain") {
+    if (attempts >= MOST_ATTEMPTS)
+      return closeHandOff(
+        zombie,
+        id,
+        failureOf(new Problem("UZ-RUN-008", "It could not take it for three days.")),
+      );
     // It is done only when the consumer says so.
     const { id: zombieId, workspaceId } = zombie.profile;
     await zombie.env.RUNS.send({ kind: "chain", zombieId, workspaceId, errandId: id });

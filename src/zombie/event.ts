@@ -30,6 +30,7 @@ interface Carry {
   spent: Nanos;
   calls: Record<string, number>;
   notes: string;
+  unknownWrites: string[];
 }
 
 /** What an event is, apart from its payload. */

@@ -6,6 +6,8 @@ const DAY_MS = 24 * 3_600_000;
 const KEPT_MS = 30 * DAY_MS;
 /** For whole payloads and tool results, beside the backlog. D1 keeps its excerpts regardless. */
 const KEPT_BYTES = 256 * 1024 * 1024;
+/** Only what D1 has taken can be let go of. While it takes nothing, this is where growth ends. */
+const MOST_BYTES = 2 * 1024 * 1024 * 1024;
 const AT_ONCE = 500;
 
 interface Archived {
@@ -58,6 +60,7 @@ export function prune(zombie: Zombie): boolean {
     last = event;
   }
   if (last) kv.put("pruned", last.seq);
+  inbox.isOverfull = sql.databaseSize > MOST_BYTES;
   return expired.length === AT_ONCE || (surplus.length === AT_ONCE && isTooBig());
 }
 

@@ -4,7 +4,7 @@ import { SCHEDULE_TABLES } from "../schedules/store.ts";
 
 /**
  * An agent's SQLite, one entry per format. Besides these tables it keeps a few values under the keys
- * `profile`, `books`, `grants`, `conversation`, `noticed` and `pruned`.
+ * `profile`, `books`, `grants`, `conversation`, `noticed`, `stranded` and `pruned`.
  */
 export const FORMATS = [
   `CREATE TABLE events (

@@ -3,6 +3,8 @@ import type { Frame } from "../history/shapes.ts";
 
 const MOST_SOCKETS = 1000;
 const RECENT_FRAMES = 2000;
+/** Agents share an isolate's 128 MB, so the text of recent frames is bounded too. */
+const RECENT_CHARS = 500_000;
 /** A socket is authorised once, so it is closed now and then; its client reconnects, and is checked again. */
 const SOCKET_LIFE_MS = 5 * 60_000;
 const SERVICE_RESTART = 1012;
@@ -14,10 +16,13 @@ export interface Replay {
   after?: number;
 }
 
+const charsOf = (frame: Frame): number => (frame.kind === "chunk" ? frame.text.length : 0);
+
 /** Live frames, to hibernatable WebSockets. They are not stored: history is the record. */
 export class Stream {
   readonly #state: DurableObjectState;
   #recent: Numbered[] = [];
+  #recentChars = 0;
   #seq = 0;
   #sentThrough = 0;
 
@@ -31,6 +36,9 @@ export class Stream {
 
   emit(frame: Frame): void {
     if (frame.kind === "event_received") this.#closeOldSockets();
+    if (this.#recent.length >= 2 * RECENT_FRAMES || this.#recentChars > 2 * RECENT_CHARS)
+      this.#forgetOldest();
+    this.#recentChars += charsOf(frame);
     const sockets = this.#state.getWebSockets();
     const last = this.#recent.at(-1);
     if (
@@ -43,7 +51,7 @@ export class Stream {
       return;
     }
     const numbered = this.#number(frame);
-    if (this.#recent.push(numbered) > 2 * RECENT_FRAMES) this.#recent = this.#recent.slice(-RECENT_FRAMES);
+    this.#recent.push(numbered);
     if (sockets.length > 0) this.#send(sockets, numbered);
   }
 
@@ -67,6 +75,17 @@ export class Stream {
 
   closeAll(): void {
     for (const socket of this.#state.getWebSockets()) socket.close(1000, "The agent was deleted.");
+  }
+
+  #forgetOldest(): void {
+    const kept: Numbered[] = [];
+    this.#recentChars = 0;
+    for (const frame of this.#recent.slice(-RECENT_FRAMES).reverse()) {
+      if (this.#recentChars + charsOf(frame) > RECENT_CHARS) break;
+      this.#recentChars += charsOf(frame);
+      kept.push(frame);
+    }
+    this.#recent = kept.reverse();
   }
 
   /** Follows the clock, so that numbers keep rising across restarts. */

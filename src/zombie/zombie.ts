@@ -39,6 +39,7 @@ export class Zombie {
   readonly env: Env;
   readonly sql: SqlStorage;
   readonly kv: SyncKvStorage;
+  readonly wokeAt = Date.now();
 
   readonly inbox: Inbox;
   readonly versions: Versions;
@@ -132,6 +133,11 @@ export class Zombie {
   rowOf(event: InboxEvent, detail: Detail): EventRow {
     const hasRun = event.progress ?? event.outcome?.run;
     return eventRow(this.#profile, event, hasRun ? new Journal(this.sql, event.seq).entries : [], detail);
+  }
+
+  /** Resolves once all that has been written is durable. */
+  committed(): Promise<void> {
+    return this.#state.storage.sync();
   }
 
   /** If the copy fails, the alarm makes it. */

@@ -1,5 +1,6 @@
 // The built Worker, on bindings that misbehave as Cloudflare's may. Only the chaos run bundles this.
 import { env } from "cloudflare:workers";
+import * as product from "../../dist/worker/index.js";
 import { diceFor } from "./dice.ts";
 
 export * from "../../dist/worker/index.js";
@@ -58,7 +59,11 @@ wrap(Object.getPrototypeOf(env.ZOMBIE), "getByName", (getStub) => {
 // The local platform does not print warnings, and every line is to be searched for secrets.
 console.warn = console.error;
 
-if (clockAheadMs) {
-  wrap(Date, "now", (now) => now() + clockAheadMs);
-  wrap(DurableObjectStorage.prototype, "setAlarm", (set, time) => set(time - clockAheadMs));
+if (clockAheadMs) wrap(Date, "now", (now) => now() + clockAheadMs);
+
+export class ZombieObject extends product.ZombieObject {
+  constructor(state, bindings) {
+    if (clockAheadMs) wrap(state.storage, "setAlarm", (set, time) => set(time - clockAheadMs));
+    super(state, bindings);
+  }
 }

@@ -3,6 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { CUT } from "./outside.ts";
 import { reportOf } from "./report.ts";
 import { SABOTAGE } from "./sabotage.ts";
 import { runTrial } from "./trial.ts";
@@ -12,6 +13,10 @@ const FULL = { agents: 50, deliveries: 5000, kills: 50, patienceMs: 80_000, most
 const SHORT = { ...FULL, agents: 12, deliveries: 400, kills: 6, mostMinutes: 8 };
 /** A broken platform never settles, so it is not waited for as long. */
 const BROKEN = { ...SHORT, agents: 6, deliveries: 120, kills: 3, patienceMs: 18_000 };
+
+// The stand-ins' server prints the error of each stream that they cut.
+const printError = console.error;
+console.error = (...parts) => parts[0] !== CUT && printError(...parts);
 
 const { values: flags } = parseArgs({
   options: { seed: { type: "string", default: "1" }, short: { type: "boolean" }, break: { type: "string" } },

@@ -10,11 +10,13 @@ const FAULT_SHARE = 0.04;
 
 export const addTo = (counts, key, amount = 1) => counts.set(key, (counts.get(key) ?? 0) + amount);
 
+export const CUT = new Error("Cut by the chaos run.");
+
 async function cutShort(response) {
   const bytes = await response.bytes();
   const body = new ReadableStream({
     start: (stream) => stream.enqueue(bytes.slice(0, bytes.length / 2)),
-    pull: (stream) => sleep(5).then(() => stream.error(new Error("Cut by the chaos run."))),
+    pull: (stream) => sleep(5).then(() => stream.error(CUT)),
   });
   return new Response(body, response);
 }

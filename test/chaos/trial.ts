@@ -13,14 +13,14 @@ import { unnoticed, verdictOf, withoutOutcome } from "./verdict.ts";
 
 const BINDING_FAULT_SHARE = 0.03;
 const CALLS_PER_RUN = 4;
-const LONGEST_LIFE_MS = 6000;
+const LONGEST_LIFE_MS = 8000;
 /** Past the window in which notices are held back, and past their longest retry. */
 const LATER_MS = 61 * 60_000;
 
 /** Resolves after so many calls to the outside: every second time as a write lands, else a moment later. */
 async function momentToKill(calls, dice, { life, callsPerLife }) {
   const [count, delayMs] = [dice.between(1, 2 * callsPerLife), dice.between(0, 30)];
-  const signal = AbortSignal.timeout(LONGEST_LIFE_MS);
+  const signal = AbortSignal.timeout(dice.between(1000, LONGEST_LIFE_MS));
   for (let seen = 0; seen < count && !signal.aborted; seen += 1)
     await once(calls, "call", { signal }).catch(() => {});
   await (life % 2

@@ -1,7 +1,7 @@
 import { createScheduledController } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { FAILED_RUN, until } from "./support/agent.ts";
+import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
 import worker from "./support/main.ts";
 import { barrier, calls, requestsTo, scriptModel, serve } from "./support/outside.ts";
 import { bundle, clientOf, newTenant } from "./support/tenant.ts";
@@ -138,6 +138,7 @@ describe("a credential", () => {
     ]);
     const [key, ...older] = await stored();
     expect(older).toEqual([]);
+    travelTo(Date.now() + 61_000);
     expect(await env.VAULT.get(key.name)).not.toContain("second-token");
 
     await tenant.ok("DELETE", "~/credentials/svc");
@@ -151,7 +152,8 @@ describe("a credential", () => {
 
   it("is read from KV alone once that has had time to spread", async () => {
     await tenant.credential("settled", { webhook_secret: "a-settled-secret" });
-    await runCron(Date.now() + 11 * 60_000);
+    travelTo(Date.now() + 12 * 60_000);
+    await runCron(Date.now());
     expect(await env.DB.prepare("select fresh_copy from credentials where name = 'settled'").first()).toEqual(
       { fresh_copy: null },
     );

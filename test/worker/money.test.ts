@@ -1,15 +1,9 @@
-import { runInDurableObject } from "cloudflare:test";
-import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { modelStandIn } from "../../cli/demo/stand-ins/model.ts";
 import { travelTo, until } from "./support/agent.ts";
 import { barrier, calls, scriptModel, serve } from "./support/outside.ts";
 import { newTenant, owner } from "./support/tenant.ts";
-
-const BILLING = "/v1/tenants/me/billing";
-const inWallet = (tenant, look) =>
-  runInDurableObject(env.WALLET.getByName(tenant.tenantId), (_, { storage }) => look(storage));
-const leasesOf = (tenant) => inWallet(tenant, ({ sql }) => sql.exec("SELECT detail FROM leases").toArray());
+import { inWallet, settledBalance } from "./support/wallet.ts";
 
 async function tenantWith(nanos) {
   const tenant = await newTenant();
@@ -17,17 +11,6 @@ async function tenantWith(nanos) {
     kv.put("account", { ...kv.get("account"), balance: nanos, credited: nanos }),
   );
   return tenant;
-}
-
-/** Checks that no lease is left and that the charges add up, and resolves with the balance. */
-async function settledBalance(tenant) {
-  await until(async () => (await leasesOf(tenant)).length === 0);
-  const { balance_nanos, credited_nanos } = await tenant.ok("GET", BILLING);
-  const { items } = await tenant.ok("GET", `${BILLING}/charges?limit=200`);
-  expect(items.reduce((sum, charge) => sum + charge.credit_deducted_nanos, 0)).toBe(
-    credited_nanos - balance_nanos,
-  );
-  return balance_nanos;
 }
 
 /** Uses all the output that it is allowed, and never finishes. */

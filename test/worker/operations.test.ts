@@ -1,7 +1,7 @@
 import { createExecutionContext, createScheduledController } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { until } from "./support/agent.ts";
+import { travelTo, until } from "./support/agent.ts";
 import worker from "./support/main.ts";
 import { calls, requestsTo, scriptModel, serve } from "./support/outside.ts";
 import { newTenant, ORIGIN, owner, request } from "./support/tenant.ts";
@@ -158,8 +158,11 @@ it("a new master key takes over every credential, after which the old one can go
     (await (await fetchWith({ MASTER_KEY_2 }, "/v1/operations/master-keys", boss.token)).json()).items[1];
   expect(await oldKey()).toMatchObject({ version: 1, needed_for: "credentials that are not yet resealed" });
 
+  // KV shows a write only after a minute.
+  travelTo(Date.now() + 61_000);
   await runCron({ MASTER_KEY_2 }, Date.now() - 2 * DAY);
   expect(await oldKey()).toEqual({ version: 1, credentials: 0, needed_for: null });
+  travelTo(Date.now() + 61_000);
   const sealed = await Promise.all((await env.VAULT.list()).keys.map(({ name }) => env.VAULT.get(name)));
   expect(new Set(sealed.map((value) => value.slice(0, 5)))).toEqual(new Set(["v1.2."]));
 

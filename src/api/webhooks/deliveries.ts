@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { zombieOf } from "../../zombie/stub.ts";
+import { retrying } from "../../zombie/stub.ts";
 import type { AppEnv } from "../route.ts";
 import { rawBody, replyTo, zombieIdOf } from "./receive.ts";
 
@@ -10,8 +10,9 @@ async function deliver(http: Context<AppEnv>, source: string | undefined): Promi
     source: source?.toLowerCase(),
     headers: Object.fromEntries(raw.headers),
     body: await rawBody(raw),
+    nonce: crypto.randomUUID(),
   };
-  const { status, body } = replyTo(await zombieOf(http.env, zombieId).deliver(delivery));
+  const { status, body } = replyTo(await retrying(http.env, zombieId, (zombie) => zombie.deliver(delivery)));
   return Response.json(body, { status });
 }
 

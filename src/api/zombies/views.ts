@@ -31,7 +31,7 @@ export function summaryView({
     triggers: outline.triggers,
     version: outline.version,
     notify: outline.notify ?? null,
-    notice_failure: activity.noticeFailure,
+    notice_failure: outline.notify && activity.noticeFailure,
     events_processed: activity.processed,
     backlog: activity.backlog,
     last_event: activity.last,

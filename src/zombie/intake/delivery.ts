@@ -1,14 +1,18 @@
-import { type Failure, failureOf, Problem } from "../../errors/problem.ts";
+import { Buffer } from "node:buffer";
+import { failureOf, Problem } from "../../errors/problem.ts";
 import type { Redactor } from "../../firewall/types.ts";
 import { jsonExcerpt } from "../../text/excerpt.ts";
 import type { Receipt } from "../../webhooks/respond.ts";
 import { screenDelivery, type Verified } from "../../webhooks/screen.ts";
 import { type Envelope, type Outcome, Stage } from "../event.ts";
-import type { Arrival } from "../store/inbox.ts";
+import { type Arrival, overfull } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
 import { gather } from "./coalesce.ts";
+import { keep, type Rejection, reject, tally } from "./not-run.ts";
 
 export const MOST_BODY_BYTES = 1024 * 1024;
+/** A row holds 2 MB. Decoding can make a body longer: a byte that is not UTF-8 becomes three. */
+const MOST_DECODED_BYTES = 1_800_000;
 /** The most that the model is given of a payload. It can search the rest. */
 const REQUEST_CHARS = 24_000;
 
@@ -24,11 +28,12 @@ export interface Delivery {
   headers: Record<string, string>;
   /** Undefined when it was too large to read. */
   body: Uint8Array | undefined;
+  /** Stands in for a key where the sender gives none, so that our own retry cannot run it twice. */
+  nonce?: string;
 }
 
 /** A refusal is returned, not thrown: it is an everyday answer, and no fault of the object. */
-export type Answer =
-  Receipt | { outcome: "rejected"; failure: Failure; retryAfterSeconds?: number; eventId?: string };
+export type Answer = Receipt | Rejection;
 
 export function unknownUrl(): Answer {
   return {
@@ -39,47 +44,6 @@ export function unknownUrl(): Answer {
 
 export function webhookTriggers({ profile }: Zombie) {
   return profile.config.triggers.filter((trigger) => trigger.type === "webhook");
-}
-
-function announce(zombie: Zombie, eventId: string, { status }: Outcome): void {
-  zombie.stream.emit({ kind: "event_complete", event_id: eventId, status });
-  zombie.alarm.wakeBy(Date.now() + 1000);
-}
-
-/** Records a delivery that will not run, with its body, so that it can be replayed. */
-function keep(
-  zombie: Zombie,
-  arrival: Arrival,
-  outcome: Outcome,
-): Pick<Receipt, "eventId" | "cause" | "nextStep"> {
-  const { id } = zombie.inbox.add({ ...arrival, dedupeKey: undefined }, { outcome });
-  announce(zombie, id, outcome);
-  return {
-    eventId: id,
-    cause: outcome.cause ?? outcome.error?.message,
-    nextStep: outcome.nextStep ?? outcome.error?.hint,
-  };
-}
-
-function tally(
-  zombie: Zombie,
-  { type, actor, name }: Envelope,
-  outcome: Outcome,
-): Pick<Receipt, "eventId" | "cause" | "nextStep"> {
-  const { eventId, isNew } = zombie.tallies.count({ type, actor, name }, outcome);
-  if (isNew) announce(zombie, eventId, outcome);
-  else zombie.alarm.wakeBy();
-  return { eventId, cause: outcome.cause, nextStep: outcome.nextStep };
-}
-
-function reject(zombie: Zombie, source: string, problem: Problem): Answer {
-  const failure = failureOf(problem);
-  const { eventId } = tally(
-    zombie,
-    { type: "webhook", actor: `webhook:${source}` },
-    { status: "rejected", error: failure },
-  );
-  return { outcome: "rejected", failure, retryAfterSeconds: problem.retryAfterSeconds, eventId };
 }
 
 /** A payload as it is stored, without any secret that its sender echoed. `compact` is what the model gets. */
@@ -99,6 +63,10 @@ function arrivalOf(
     dedupeKey: dedupeKey && redactor.text(dedupeKey),
     ...texts(text, compact(), redactor),
   };
+}
+
+function fitsRow(text: string): boolean {
+  return 3 * text.length <= MOST_DECODED_BYTES || Buffer.byteLength(text) <= MOST_DECODED_BYTES;
 }
 
 /** Synchronous, so that two copies of one delivery cannot both pass the dedupe check. */
@@ -134,6 +102,7 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
       outcome: "killed",
     };
   }
+  if (inbox.isOverfull) return reject(zombie, source, overfull());
   if (profile.status !== "active") {
     const hint = `Run \`zombiectl resume ${name}\`, then \`zombiectl replay ${name} <event> --live\` or have it redelivered.`;
     const error = failureOf(new Problem("UZ-WH-003", `The agent is ${profile.status}.`, { hint }));
@@ -161,7 +130,10 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
 }
 
 /** Verifies a delivery and records what becomes of it. The answer leaves only once that is durable. */
-export async function receiveDelivery(zombie: Zombie, { source, headers, body }: Delivery): Promise<Answer> {
+export async function receiveDelivery(
+  zombie: Zombie,
+  { source, headers, body, nonce }: Delivery,
+): Promise<Answer> {
   if (zombie.profile.settings.workspaceDeleted) return unknownUrl();
   const keyring = await zombie.keyring();
   const triggers = webhookTriggers(zombie);
@@ -176,5 +148,13 @@ export async function receiveDelivery(zombie: Zombie, { source, headers, body }:
   const secretOf = (credential: string) => keyring.webhookSecret(credential);
   const screening = await screenDelivery({ source, headers, body, triggers, secretOf, now: Date.now() });
   if (screening.kind === "rejected") return reject(zombie, screening.source, screening.problem);
-  return place(zombie, screening, arrivalOf(screening, keyring.redactor));
+  const arrival = arrivalOf(screening, keyring.redactor);
+  if (!fitsRow(arrival.body ?? "")) {
+    const problem = new Problem("UZ-WH-030", "Once decoded, the body is larger than 1.8 MB.", {
+      hint: "Send it as JSON in UTF-8.",
+    });
+    return reject(zombie, screening.source, problem);
+  }
+  arrival.dedupeKey ??= nonce;
+  return place(zombie, screening, arrival);
 }

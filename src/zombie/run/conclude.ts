@@ -5,6 +5,7 @@ import { type Outcome, Stage } from "../event.ts";
 import { failed } from "../finish.ts";
 import { kindOf, rootIdOf } from "../incident.ts";
 import type { Run } from "./context.ts";
+import { unknownWrites } from "./unknown-writes.ts";
 
 const MOST_CONTINUATIONS = 10;
 
@@ -27,6 +28,7 @@ function continueLater({ zombie, event, journal, calls }: Run, notes: string): O
     spent,
     calls: Object.fromEntries(calls),
     notes,
+    unknownWrites: unknownWrites({ event, journal }),
   };
   const actor = envelope.carry ? envelope.actor : `continuation:${envelope.actor}`;
   const next = zombie.inbox.add(

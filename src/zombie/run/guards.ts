@@ -8,6 +8,7 @@ import type { ToolEntry } from "../store/journal.ts";
 import { checkEvidence } from "./check-evidence.ts";
 import type { Run } from "./context.ts";
 import { passGates } from "./gating.ts";
+import { fingerprintOf, unknownWrites } from "./unknown-writes.ts";
 
 function checkLimits({ config, calls }: Run, name: string): void {
   const most = config.limits[name];
@@ -22,13 +23,8 @@ function checkLimits({ config, calls }: Run, name: string): void {
 }
 
 /** The model must not do what the platform will not: repeat a write that may have taken effect. */
-function checkNotUnknown({ journal }: Run, name: string, args: unknown): void {
-  const same = JSON.stringify(args);
-  if (
-    journal.calls.some(
-      (call) => call.status === "unknown" && call.name === name && JSON.stringify(call.args) === same,
-    )
-  ) {
+function checkNotUnknown(run: Run, name: string, args: unknown): void {
+  if (unknownWrites(run).some((write) => write === fingerprintOf({ name, args }))) {
     throw new Problem("UZ-RUN-006", "This very call was made before, and may have taken effect.", {
       hint: "Do not repeat it. Say in your answer that its outcome is unknown.",
     });

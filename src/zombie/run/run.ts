@@ -74,6 +74,8 @@ async function begin(zombie: Zombie, event: InboxEvent, controller: AbortControl
   const { provider, redactor } = await keyring.reopen(progress.sealedProvider);
   zombie.inbox.move(event, Stage.running, progress);
   zombie.outbox.noteChange(event);
+  // This event may be what took the agent down. A crash before the commit would undo the count of its stalls.
+  if (event.createdAt < zombie.wokeAt) await zombie.committed();
 
   const calls = new Map(Object.entries(carry?.calls ?? {}));
   for (const call of journal.calls)
@@ -144,12 +146,12 @@ function failureFor(zombie: Zombie, event: InboxEvent, reason: unknown): Outcome
   );
 }
 
-/** Takes one event to its outcome, or to a wait for approval. */
+/** Takes one event to its outcome, or to a wait for approval. Resolves with how many steps it has made. */
 export async function runEvent(
   zombie: Zombie,
   event: InboxEvent,
   controller: AbortController,
-): Promise<void> {
+): Promise<number> {
   zombie.stream.emit({ kind: "event_received", event_id: event.id, actor: event.envelope.actor });
   let run: Run | undefined;
   let timeout: ReturnType<typeof setTimeout> | undefined;
@@ -161,12 +163,16 @@ export async function runEvent(
     outcome = ending ? conclude(run, ending) : OWN_WORK;
   } catch (error) {
     const reason = controller.signal.aborted ? controller.signal.reason : error;
-    if (run && reason === PARKED && zombie.profile.status !== "killed") return park(run);
+    if (run && reason === PARKED && zombie.profile.status !== "killed") {
+      park(run);
+      return run.journal.length;
+    }
     outcome = failureFor(zombie, event, reason);
   } finally {
     clearTimeout(timeout);
   }
   finish(zombie, event, outcome, run && periodsOf(run));
+  return run?.journal.length ?? 0;
 }
 
 /** The time after the last model call joins that call's period. A run that never called one is free. */

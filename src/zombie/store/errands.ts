@@ -3,7 +3,14 @@ import type { Notice } from "../notices.ts";
 
 /** Something that the agent owes the outside world, and keeps trying until it is done. */
 export type Errand =
-  | { kind: "chain"; eventId: string; target: string; lineage: string[]; request: string }
+  | {
+      kind: "chain";
+      eventId: string;
+      target: string;
+      lineage: string[];
+      request: string;
+      wasDeadLettered?: boolean;
+    }
   | { kind: "ask"; gateId: string }
   | Notice;
 

@@ -47,8 +47,17 @@ function isWaiting(stage: Stage | null): boolean {
   return stage === Stage.urgent || stage === Stage.queued || stage === Stage.gathering;
 }
 
+export function overfull(): Problem {
+  return new Problem("UZ-ZMB-013", "The agent holds 2 GiB that it cannot yet let go of.", {
+    hint: "Run `zombiectl doctor`: D1 may be full or down.",
+    retryAfterSeconds: 60,
+  });
+}
+
 /** Every event of one agent, from its arrival on. It is the source of truth; D1 and the Queue only follow it. */
 export class Inbox {
+  /** Set by each round of pruning, so that no delivery has to measure the database. */
+  isOverfull = false;
   readonly #sql: SqlStorage;
   readonly #waiting: { count: number; size: number };
   readonly #currentVersion: () => number;
@@ -78,6 +87,7 @@ export class Inbox {
       new Problem("UZ-ZMB-013", `The agent already has ${what} waiting.`, { retryAfterSeconds: 60 });
     if (stage === Stage.urgent)
       return this.count(Stage.urgent) >= MOST_URGENT ? full(`${MOST_URGENT} messages`) : undefined;
+    if (this.isOverfull) return overfull();
     if (this.#waiting.count >= MOST_WAITING) return full(`${MOST_WAITING} events`);
     return this.#waiting.size >= MOST_WAITING_SIZE ? full("512 MiB of events") : undefined;
   }

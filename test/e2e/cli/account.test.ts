@@ -166,6 +166,31 @@ describe("workspaces", () => {
       "workspace_binding_valid",
       "model_ready",
       "clock_in_sync",
+      "notices_delivered",
+      "storage_has_room",
     ]);
+  });
+
+  it("say where notices go, and status and doctor show when they go nowhere or fail", async () => {
+    const printed = async (...args) => Object.values(await cli.run(args)).join("\n");
+    await install("broke", "budget: { daily_dollars: 0.000001 }");
+    expect(await printed("status")).toMatch(/Nobody is told when .*broke.* fails/);
+    expect(await cli.run(["doctor"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("! notices_delivered"),
+    });
+
+    await cli.json(["credential", "add", "pager", "--data=@-"], { stdin: '{"url":"https://pager.test/x"}' });
+    expect((await cli.json(["workspace", "notify", "--webhook", "pager"])).notify).toEqual({
+      webhook: "pager",
+    });
+    await cli.run(["steer", "broke", "hello"]);
+    await expect
+      .poll(() => printed("status", "broke"), { timeout: 20_000 })
+      .toMatch(/notice of broke could not be sent/);
+    expect(await printed("doctor")).toMatch(/✗ notices_delivered .*pager\.test/);
+
+    expect((await cli.run(["workspace", "notify", "--slack", "#ops", "--clear"])).code).toBe(2);
+    expect((await cli.json(["workspace", "notify", "--clear"])).notify).toBeNull();
   });
 });

@@ -55,7 +55,7 @@ describe("http_request", () => {
     expect(result).toBe('HTTP 201\ncontent-type: application/json\nlink: </2>\n\n{"echo":"[REDACTED]"}');
   });
 
-  test("a refusal carries its status and the start of its body, redacted before the cut", async () => {
+  test("a write that meets a 5xx may have taken effect; its body is redacted before the cut", async () => {
     const body = `${"x".repeat(1990)}${SECRET}${"y".repeat(99_000)}`;
     const { result } = await call(
       httpRequest,
@@ -63,7 +63,7 @@ describe("http_request", () => {
       () => new Response(body, { status: 503, headers: { "retry-after": "7" } }),
     );
     expect(result).toMatchObject({
-      code: "UZ-TOOL-002",
+      code: "UZ-TOOL-003",
       extra: { status: 503 },
       hint: expect.stringMatching(/taken effect.*7 s/),
     });

@@ -1,9 +1,13 @@
 import { applyD1Migrations } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { afterEach, vi } from "vitest";
+import { afterEach, expect, vi } from "vitest";
+import { guardAlarm, guardDeployment, takeBreaches } from "../../support/production-limits.ts";
+import { ZombieObject } from "./main.ts";
 import { answerFromOutside, requestsOutside } from "./outside.ts";
 
 await applyD1Migrations(env.DB, env.MIGRATIONS);
+await guardDeployment(env);
+guardAlarm(Object.create(ZombieObject.prototype));
 
 // The Worker and its Durable Objects share this isolate, so nothing that they fetch can leave it.
 globalThis.fetch = answerFromOutside;
@@ -11,4 +15,5 @@ globalThis.fetch = answerFromOutside;
 afterEach(() => {
   vi.useRealTimers();
   requestsOutside.length = 0;
+  expect(takeBreaches(), "limits of production").toEqual([]);
 });
