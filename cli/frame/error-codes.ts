@@ -12,6 +12,7 @@ export const CLI_ERRORS = {
   DEPLOY_CONFLICT: "The account holds something else under the deployment's name, or lacks its vault.",
   DEPLOY_IN_PROGRESS: "Another run of `deploy` is adding a master key.",
   INTERNAL: "A fault in zombiectl.",
+  NOTICE_UNSENT: "An agent could not send a notice.",
   NAME_TAKEN: "An agent of your own has the demo's name.",
   NO_BUNDLE: "The folder lacks SKILL.md or TRIGGER.md.",
   NO_CLOUDFLARE_LOGIN: "Wrangler has neither a login nor an API token.",
