@@ -1,8 +1,9 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CliError, usageError } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { didYouMean } from "../input/pick.ts";
+import { shellWord } from "../local/command-lines.ts";
 import { packagePath } from "../local/package-files.ts";
 import { done } from "../output/print.ts";
 import { bold, cyan } from "../output/text.ts";
@@ -24,7 +25,9 @@ export async function scaffold(session: Session, template: string, folder = temp
     throw usageError(`There is no template "${template}".`, hint);
   }
   const source = join(SAMPLES, template);
-  const files = readdirSync(source);
+  const files = readdirSync(source, { recursive: true, encoding: "utf8" })
+    .filter((file) => statSync(join(source, file)).isFile())
+    .sort();
   const install = `zombiectl install --from ${shellWord(folder)}`;
   const clash = files.map((file) => join(folder, file)).find((path) => existsSync(path));
   if (clash) {
@@ -32,20 +35,15 @@ export async function scaffold(session: Session, template: string, folder = temp
       hint: `Install it with \`${install}\`, or start afresh with \`zombiectl init ${template} --dir <path>\`.`,
     });
   }
-  mkdirSync(folder, { recursive: true });
-  for (const file of files) copyFileSync(join(source, file), join(folder, file), constants.COPYFILE_EXCL);
+  cpSync(source, folder, { recursive: true, force: false });
 
   const { name, credentials } = (await readBundle(folder)).config;
   await session.show({ status: "scaffolded", template, name, path: folder, files, credentials }, () => [
     done("Wrote ", bold(folder), `: ${files.join(", ")}`),
     "",
     "Read TRIGGER.md for what it needs, and make both files your own. Then:",
+    cyan(`  zombiectl test ${shellWord(folder)}`),
     ...credentials.map((credential) => cyan(`  zombiectl credential add ${credential}`)),
     cyan(`  ${install}`),
   ]);
-}
-
-/** A path as it must be typed in a suggested command. */
-function shellWord(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

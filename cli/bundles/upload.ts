@@ -5,8 +5,8 @@ import { bold, dim } from "../output/text.ts";
 import { type Installed, installNotes, wayBack, webhookLines } from "../views/agent.ts";
 import { type Bundle, bodyOf, readBundle } from "./read.ts";
 
-/** Creates the bundle's agent, or updates the one that has its name. */
-export async function installBundle(session: Session, path: string): Promise<void> {
+/** Creates the bundle's agent, or updates the one that has its name. `brief` leaves out its webhooks' set-up. */
+export async function installBundle(session: Session, path: string, { brief = false } = {}): Promise<void> {
   const bundle = await readBundle(path);
   const request = { params: await session.workspace(), body: bodyOf(bundle) };
   try {
@@ -14,14 +14,14 @@ export async function installBundle(session: Session, path: string): Promise<voi
     await report(session, "installed", agent);
   } catch (error) {
     if (!hasCode(error, "UZ-ZMB-006")) throw error;
-    await updateAgent(session, bundle.config.name, bundle).catch(explainKilled(bundle.config.name));
+    await updateAgent(session, bundle.config.name, bundle, brief).catch(explainKilled(bundle.config.name));
   }
 }
 
-export async function updateAgent(session: Session, nameOrId: string, bundle: Bundle): Promise<void> {
+export async function updateAgent(session: Session, nameOrId: string, bundle: Bundle, brief = false): Promise<void> {
   const request = { params: await session.agent(nameOrId), body: bodyOf(bundle) };
   const agent = await session.api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", request);
-  await report(session, "updated", agent);
+  await report(session, "updated", agent, brief);
 }
 
 /** A name that is taken, by an agent that cannot be changed, is a killed agent's. */
@@ -33,7 +33,7 @@ function explainKilled(name: string): (error: CliError) => never {
   };
 }
 
-function report(session: Session, status: "installed" | "updated", agent: Installed): Promise<void> {
+function report(session: Session, status: "installed" | "updated", agent: Installed, brief = false): Promise<void> {
   const { name, zombie_id, version, changed, webhooks } = agent;
   const isNew = status === "installed";
   return session.show({ ...agent, status, state: agent.status }, () => [
@@ -41,7 +41,7 @@ function report(session: Session, status: "installed" | "updated", agent: Instal
       ? done(isNew ? "Installed " : "Updated ", bold(name), ` as v${version}  `, dim(zombie_id))
       : done(bold(name), ` already has these files, as v${version}  `, dim(zombie_id)),
     ...installNotes(agent),
-    ...webhooks.flatMap(webhookLines),
+    ...(brief ? [] : webhooks.flatMap(webhookLines)),
     isNew && "",
     isNew && next(`talk to it with \`zombiectl steer ${name}\`.`),
   ]);

@@ -21,6 +21,8 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
   },
   Change: {
     replay: () => import("./replay.ts"),
+    record: () => import("./record.ts"),
+    test: () => import("./test.ts"),
     versions: () => import("./versions.ts"),
     diff: () => import("./diff.ts"),
     rollback: () => import("./rollback.ts"),

@@ -1,29 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { CliError } from "../frame/errors.ts";
 import { commandLines } from "../local/command-lines.ts";
-import { modelSettings, type OwnedPlatform, withPlatform } from "../local/owned-platform.ts";
+import { modelSettings, withPlatform } from "../local/owned-platform.ts";
 import { serveHosts } from "../local/serve-hosts.ts";
+import { liveModel, throwAwayFolder } from "../local/throw-away.ts";
 import { print, printJson, printNote } from "../output/print.ts";
 import { bold } from "../output/text.ts";
 import { startIncident } from "./play.ts";
 import { setStage } from "./stage.ts";
-
-function throwAwayFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "zombie-edge-demo-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  process.once("SIGTERM", () => process.exit(143));
-  return folder;
-}
-
-async function liveModel({ api }: OwnedPlatform): Promise<string> {
-  const { provider, model, problem } = await api.call("GET /v1/tenants/me/provider", {});
-  if (!problem) return `${model} (${provider})`;
-  throw new CliError(problem.code, problem.message, {
-    hint: "Set a key such as FIREWORKS_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY here, or leave out --live.",
-  });
-}
 
 /** Runs `zombiectl demo`: one incident, on a platform that is gone afterwards. */
 export async function playOnce({ live, json }: { live: boolean; json: boolean }): Promise<void> {
@@ -33,7 +16,11 @@ export async function playOnce({ live, json }: { live: boolean; json: boolean })
   const options = { stateDir, routes, offline: !live, settings: live ? modelSettings() : {} };
 
   const { event, posts } = await withPlatform(options, async (platform) => {
-    const incident = await startIncident(platform, stage, live ? await liveModel(platform) : undefined);
+    const incident = await startIncident(
+      platform,
+      stage,
+      live ? await liveModel(platform, "--live") : undefined,
+    );
     return incident.narrate(json ? printNote : print);
   }).finally(close);
 

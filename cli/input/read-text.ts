@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { CliError, hasCode, usageError } from "../frame/errors.ts";
 
 /** The API takes no more in one request. */
-const REQUEST_MEBIBYTES = 2;
+export const REQUEST_MEBIBYTES = 2;
 
 /** The text of a file, or of standard input when `path` is `-`. */
 export async function readText(path: string, mostMebibytes = REQUEST_MEBIBYTES): Promise<string> {

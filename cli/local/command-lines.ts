@@ -2,7 +2,8 @@ import { basename, relative } from "node:path";
 import type { Line } from "../output/print.ts";
 import { cyan, dim } from "../output/text.ts";
 
-function shellWord(text: string): string {
+/** A path as it must be typed in a suggested command. */
+export function shellWord(text: string): string {
   return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 

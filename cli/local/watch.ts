@@ -14,8 +14,8 @@ const QUIET_MS = 100;
 /** Installs a folder now, and again whenever one of its two files is saved. A broken save changes nothing. */
 export async function installOnSave(session: Session, path: string): Promise<void> {
   const folder = bundleFolder(path);
-  const install = () =>
-    installBundle(session, folder).catch((error) => {
+  const install = (brief: boolean) =>
+    installBundle(session, folder, { brief }).catch((error) => {
       reportError(error, session.json);
       printNote(warning("Nothing was installed, so the last good version stays. Save again to retry."));
     });
@@ -29,11 +29,11 @@ export async function installOnSave(session: Session, path: string): Promise<voi
       if (!/^(skill|trigger)\.md$/i.test(basename(file))) return;
       clearTimeout(timer);
       timer = setTimeout(() => {
-        latest = latest.then(install);
+        latest = latest.then(() => install(true));
       }, QUIET_MS);
     });
   await once(watcher, "ready");
-  latest = latest.then(install);
+  latest = latest.then(() => install(false));
   await latest;
   printNote(dim(`Watching ${folder}: saving SKILL.md or TRIGGER.md installs it again.`));
 }

@@ -30,6 +30,12 @@ export function render(text: Text, stream: NodeJS.WriteStream = process.stdout):
   return stream.isTTY && stream.hasColors() ? styleText(text.style, inner, { validateStream: false }) : inner;
 }
 
+/** Without colour, for a file. */
+export function plainText(text: Text): string {
+  if (typeof text === "string") return render(text);
+  return "style" in text ? plainText(text.text) : text.map(plainText).join("");
+}
+
 /** Picks out the `quoted commands` of a message. */
 export function withCommands(message: string): Text {
   return message.split(/(`[^`\n]+`)/).map((part, index) => (index % 2 ? cyan(part) : part));

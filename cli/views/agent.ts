@@ -38,10 +38,10 @@ export function inactiveWarning({ name, status }: Pick<AgentSummary, "name" | "s
 
 /** What to know after new files are in: above all, what they allow that the old ones did not. */
 export function installNotes(agent: Installed): Line[] {
-  const { name, widened, warnings } = agent;
+  const { name, version, widened, warnings } = agent;
   return [
     widened.length > 0 &&
-      warning(`This version may do more than the last. \`zombiectl rollback ${name}\` undoes it.`),
+      warning(`This version may do more than the last. \`zombiectl rollback ${name} ${version - 1}\` undoes it.`),
     ...widened.map((change) => ["  ", yellow("+ "), change]),
     ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
     inactiveWarning(agent),

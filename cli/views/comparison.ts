@@ -11,20 +11,32 @@ const USUAL_WIDTH = 120;
 
 type Pair = [before: ToolStep | undefined, after: ToolStep | undefined];
 
-/** Lines up the calls of the same name. */
-async function paired(before: ToolStep[], after: ToolStep[]): Promise<Pair[]> {
-  const { diffArrays } = await import("diff");
-  const [left, right] = [before.values(), after.values()];
-  const names = (steps: ToolStep[]) => steps.map(({ name }) => name);
-  return diffArrays(names(before), names(after)).flatMap(({ value, added, removed }) =>
-    value.map((): Pair => [added ? undefined : left.next().value, removed ? undefined : right.next().value]),
-  );
+function gist({ name, arguments: given, error, gated }: ToolStep): string {
+  return JSON.stringify([name, given, error?.code, gated]);
+}
+
+/** Pairs equal calls, then those of the same name. Order does not count, since reads end in any order. */
+function paired(before: ToolStep[], after: ToolStep[]): Pair[] {
+  const pairs = after.map((step): Pair => [undefined, step]);
+  const alone = new Set(before);
+  for (const keyOf of [gist, ({ name }: ToolStep) => name]) {
+    const keys = new Map(before.map((step) => [step, keyOf(step)]));
+    for (const pair of pairs) {
+      const key = pair[1] && keyOf(pair[1]);
+      pair[0] ??= [...alone].find((step) => keys.get(step) === key);
+      if (pair[0]) alone.delete(pair[0]);
+    }
+  }
+  for (const step of alone) {
+    const previous = before[before.indexOf(step) - 1];
+    pairs.splice(previous ? pairs.findIndex(([each]) => each === previous) + 1 : 0, 0, [step, undefined]);
+  }
+  return pairs;
 }
 
 /** As in `diff --side-by-side`. A write that a dry run held back is no difference. */
 function gutter([before, after]: Pair): Text {
   if (!before || !after) return yellow(before ? "<" : ">");
-  const gist = ({ arguments: given, error, gated }: ToolStep) => JSON.stringify([given, error?.code, gated]);
   return gist(before) === gist(after) ? " " : yellow("|");
 }
 
@@ -63,7 +75,7 @@ export async function comparisonLines(
   const [before, after] = [runOf(original), runOf(replay)];
   const width = Math.floor((Math.max(LEAST_WIDTH, process.stdout.columns ?? USUAL_WIDTH) - 6) / 2);
   const filesOf = ({ version }: Run) => (version === null ? "edited files" : `v${version}`);
-  const pairs = await paired(before.trail, after.trail);
+  const pairs = paired(before.trail, after.trail);
   const isSameReply = before.response_text === after.response_text;
   return [
     "",

@@ -63,6 +63,11 @@ app.use((http, next) => {
 app.route("/v1/webhooks", decisionHooks).route("/v1/webhooks", deliveryHooks);
 for (const route of routes) mount(app, route);
 
+app.all("/mcp", async (http) => {
+  const { serveMcp } = await import("./mcp/serve.ts");
+  return serveMcp(http, (request) => app.fetch(request, http.env, http.executionCtx));
+});
+
 app.get("/openapi.json", async (http) => {
   const { openApiDocument } = await import("./openapi.ts");
   return http.json(

@@ -6,7 +6,8 @@ const MAX_REPORTED = 100;
 const LONGEST_QUOTE = 80;
 
 export interface Diagnostic {
-  file: "SKILL.md" | "TRIGGER.md";
+  /** SKILL.md, TRIGGER.md, or the path of a test case. */
+  file: string;
   line: number;
   message: string;
   hint: string;

@@ -1,8 +1,10 @@
 import { type GenericSchema, getDescription, safeParse } from "valibot";
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, visit } from "yaml";
 import { clip } from "../text/clip.ts";
 import { nearest } from "../text/nearest.ts";
 import { type Diagnostic, type Findings, quote, suggest } from "./diagnostics.ts";
+
+const JSON_LITERAL = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d{1,3})?)$/;
 
 interface Source {
   file: Diagnostic["file"];
@@ -57,6 +59,10 @@ export class Entry {
     if (!isScalar(node) || node.type !== "PLAIN" || !node.comment?.match(/^\S/)) return undefined;
     const whole = `${node.value ?? ""} #${node.comment}`.trim();
     return `YAML reads # as a comment. Write ${JSON.stringify(clip(whole, 300))}, in quotes.`;
+  }
+
+  refuseIfCut(): void {
+    if (this.commentHint) this.error(`A value in ${this.path} is cut short.`, this.commentHint);
   }
 
   error(message: string, hint: string): undefined {
@@ -121,7 +127,7 @@ export class Entry {
     const pairs = new Map<string, Entry>();
     if (!isMap(this.#node)) {
       const hint = "Write each as `key: value`, with a space after the colon.";
-      if (!this.isEmpty) this.error(`${this.path || "The frontmatter"} must hold keys and values.`, hint);
+      if (!this.isEmpty) this.error(`${this.path || "The top level"} must hold keys and values.`, hint);
       return pairs;
     }
     for (const { key, value } of this.#node.items) {
@@ -158,6 +164,24 @@ export class Entry {
   /** The value as written. Only for an entry that has been read without errors, which bounds its size. */
   authored(): unknown {
     return isNode(this.#node) ? this.#node.toJS(this.source.document, { maxAliasCount: -1 }) : undefined;
+  }
+
+  /** A value of any shape. Where they stand unquoted, JSON's numbers, true and false are what they are in JSON. */
+  data(): unknown {
+    if (!isNode(this.#node)) return undefined;
+    visit(this.#node, {
+      Scalar: (place, node) => {
+        new Entry(this.source, this.path, node, this.#lineOf(node)).refuseIfCut();
+        const text = String(node.value).toLowerCase();
+        if (place !== "key" && node.type === "PLAIN" && JSON_LITERAL.test(text))
+          node.value = JSON.parse(text);
+      },
+    });
+    try {
+      return this.#node.toJS(this.source.document);
+    } catch {
+      return this.error(`The aliases in ${this.path} repeat too much.`, "Spell them out.");
+    }
   }
 
   #lineOf(node: unknown): number {

@@ -55,6 +55,20 @@ export function readFile(
     return refuse(bodyLine, "The frontmatter that starts here never ends.", "Close it with a line of ---.");
   }
 
+  const root = readYaml(file, yaml, findings);
+  return root && { root, body, bodyLine };
+}
+
+/** YAML whose lines end in \n. Undefined when it is too broken to read further; `findings` then says why. */
+export function readYaml(
+  file: string,
+  yaml: string,
+  findings: Findings,
+  maxNesting = MAX_NESTING,
+): Entry | undefined {
+  const refuse = (line: number, message: string, hint: string) =>
+    void findings.errors.push({ file, line, message, hint });
+
   const lines = yaml.split("\n");
   const coded = lines.findIndex((line) => /[^\P{Cc}\t]/u.test(line));
   if (coded >= 0) {
@@ -73,7 +87,7 @@ export function readFile(
   const lineAt = (offset: number) => counter.linePos(offset).line;
 
   const faults = new Map(
-    faultsIn(document)
+    faultsIn(document, maxNesting)
       .reverse()
       .map((fault) => [lineAt(fault.offset), fault]),
   );
@@ -81,7 +95,7 @@ export function readFile(
   if (faults.size > 0) return undefined;
 
   const source = { file, document, lineAt, findings, lines: new Map<string, number>() };
-  return { root: new Entry(source, "", document.contents, 1), body, bodyLine };
+  return new Entry(source, "", document.contents, 1);
 }
 
 /** Text copied from a web page is often indented with no-break spaces, which YAML takes for letters. */
@@ -90,7 +104,7 @@ function withPlainSpaces(yaml: string): string {
   return yaml.replace(/"[^"\n]*"|'[^'\n]*'|\u00a0/g, (match) => (match === "\u00a0" ? " " : match));
 }
 
-function faultsIn(document: Document): Fault[] {
+function faultsIn(document: Document, maxNesting: number): Fault[] {
   const faults: Fault[] = [];
   const anchors = new Set<string>();
   let aliases = 0;
@@ -98,8 +112,8 @@ function faultsIn(document: Document): Fault[] {
     if (!isNode(node)) return undefined;
     const offset = node.range?.[0] ?? 0;
     // Each level is a collection and a pair.
-    if (ancestors.length > 2 * MAX_NESTING) {
-      faults.push({ offset, message: `This is nested more than ${MAX_NESTING} deep.`, hint: "Flatten it." });
+    if (ancestors.length > 2 * maxNesting) {
+      faults.push({ offset, message: `This is nested more than ${maxNesting} deep.`, hint: "Flatten it." });
       return visit.BREAK;
     }
     if (isAlias(node) && ++aliases > MAX_ALIASES) {

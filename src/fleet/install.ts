@@ -24,7 +24,7 @@ export interface Installed {
 }
 
 /** Parses a bundle against what the workspace holds, leaving out the agent that it will replace. */
-async function parseForWorkspace(
+export async function parseForWorkspace(
   env: Env,
   workspaceId: string,
   files: BundleFiles,

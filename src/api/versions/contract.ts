@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { operation } from "../operation.ts";
-import { installedSchema } from "../zombies/shapes.ts";
+import { diagnosticSchema, installedSchema } from "../zombies/shapes.ts";
 
 const version = z.object({
   version: z.int(),
@@ -34,4 +34,17 @@ export const rollBack = operation({
   access: "operator",
   body: z.object({ version: z.int().min(1).optional() }),
   response: installedSchema.extend({ restores: z.int() }),
+});
+
+export const validateBundle = operation({
+  route: "POST /v1/workspaces/{workspace_id}/validations",
+  summary: "Check an agent's two files as an install would, without installing them",
+  access: "operator",
+  unaudited: true,
+  body: z.object({ trigger_markdown: z.string(), source_markdown: z.string() }),
+  response: z.object({
+    valid: z.boolean(),
+    errors: z.array(diagnosticSchema),
+    warnings: z.array(diagnosticSchema),
+  }),
 });

@@ -1,13 +1,14 @@
 import { actorOf } from "../../accounts/principal.ts";
-import { Problem } from "../../errors/problem.ts";
-import { reinstallZombie } from "../../fleet/install.ts";
+import type { Diagnostic } from "../../bundle/diagnostics.ts";
+import { isProblem, Problem } from "../../errors/problem.ts";
+import { parseForWorkspace, reinstallZombie } from "../../fleet/install.ts";
 import type { VersionNote } from "../../zombie/store/versions.ts";
 import { zombieOf } from "../../zombie/stub.ts";
 import type { ResponseOf } from "../operation.ts";
 import { originOf } from "../origin.ts";
 import { route } from "../route.ts";
 import { installedView } from "../zombies/views.ts";
-import { listVersions, rollBack, showVersion } from "./contract.ts";
+import { listVersions, rollBack, showVersion, validateBundle } from "./contract.ts";
 
 function view(
   { number, createdAt, author, widened, restores }: VersionNote,
@@ -24,6 +25,20 @@ function view(
 }
 
 export const versionRoutes = [
+  route(validateBundle, async ({ env, workspace, body }) => {
+    try {
+      const files = { trigger: body.trigger_markdown, skill: body.source_markdown };
+      return {
+        valid: true,
+        errors: [],
+        warnings: (await parseForWorkspace(env, workspace.id, files)).warnings,
+      };
+    } catch (error) {
+      if (!isProblem(error) || !error.extra?.errors) throw error;
+      return { valid: false, errors: error.extra.errors as Diagnostic[], warnings: [] };
+    }
+  }),
+
   route(listVersions, async ({ env, zombie }) => {
     const versions = await zombieOf(env, zombie.id).versions();
     return { items: versions.map((version) => view(version, versions[0])) };

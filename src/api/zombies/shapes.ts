@@ -1,7 +1,12 @@
 import { z } from "zod";
 import { zombieStatusSchema } from "../../history/shapes.ts";
 
-const warning = z.object({ file: z.string(), line: z.int(), message: z.string(), hint: z.string() });
+export const diagnosticSchema = z.object({
+  file: z.string(),
+  line: z.int(),
+  message: z.string(),
+  hint: z.string(),
+});
 
 export const webhookSchema = z.object({
   source: z.string(),
@@ -23,7 +28,7 @@ export const installedSchema = z.object({
   widened: z.array(z.string()),
   webhook_urls: z.record(z.string(), z.string()),
   webhooks: z.array(webhookSchema),
-  warnings: z.array(warning),
+  warnings: z.array(diagnosticSchema),
 });
 
 export const notifySchema = z.union([

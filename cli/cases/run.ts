@@ -1,0 +1,123 @@
+import pMap from "p-map";
+import type { Nanos } from "../../src/billing/money.ts";
+import type { Recording } from "../../src/history/recording.ts";
+import { platformFields } from "../../src/models/platform.ts";
+import type { AgentPath } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
+import { fetchStages, runOf } from "../client/events.ts";
+import { streamRun } from "../client/stream.ts";
+import { CliError } from "../frame/errors.ts";
+import { withPlatform } from "../local/owned-platform.ts";
+import type { PlatformOptions } from "../local/platform.ts";
+import { serveHosts } from "../local/serve-hosts.ts";
+import { liveModel, throwAwayFolder } from "../local/throw-away.ts";
+import type { Case } from "./case.ts";
+import { checkAgainstRecording, checkRun, checkScreening, type Fault } from "./check.ts";
+import type { Test } from "./read.ts";
+import { RecordedModel } from "./recorded-model.ts";
+import { installFor } from "./workspace.ts";
+
+const CASES_AT_ONCE = 4;
+
+/** One run of one case. */
+interface Attempt {
+  faults: Fault[];
+  cost_nanos: Nanos;
+  woke: boolean;
+  model?: string;
+}
+
+export interface CaseResult {
+  agent: string;
+  name: string;
+  file: string;
+  attempts: Attempt[];
+  /** The event woke the agent, but the case has no replies to run it with. */
+  needs_model: boolean;
+  ms: number;
+}
+
+/** To ask a real model: the platform's settings that name it, and how often to run each case. */
+type RealModel = Pick<PlatformOptions, "routes" | "offline"> & {
+  settings: Record<string, string>;
+  repeat: number;
+};
+
+function recordingOf({ event, turns, mcpTools }: Case): Recording {
+  const calls = turns
+    .flatMap((turn) => turn.calls)
+    .filter(({ result, error }) => (result ?? error) !== undefined);
+  return { event, calls, mcp_tools: mcpTools };
+}
+
+async function attempt(api: ApiClient, agent: AgentPath, { bundle, testCase }: Test, isRecorded: boolean): Promise<Attempt> {
+  const { expect, turns } = testCase;
+  const { event_id, ...screening } = await api.call("POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/rehearsals", {
+    params: agent,
+    body: { recording: recordingOf(testCase) },
+  });
+  const faults = checkScreening(expect, screening, bundle.config);
+  if (event_id === null) return { faults, cost_nanos: 0, woke: false };
+  const last = await streamRun(api, agent, event_id, () => {});
+  const run = last.event_id === event_id ? last : runOf(await fetchStages(api, agent, event_id));
+  if (expect.wakes.value && (turns.length > 0 || !isRecorded)) {
+    if (isRecorded) faults.push(...checkAgainstRecording(turns, run, bundle.config));
+    faults.push(...checkRun(expect, run, bundle.config));
+  }
+  return { faults, cost_nanos: run.cost_nanos, woke: true, model: run.model };
+}
+
+/** What the platform refuses of a case, such as a host that is none, is that case's fault. */
+function refusal(error: unknown): Attempt {
+  if (!(error instanceof CliError) || ![400, 413].includes(error.details.status ?? 0)) throw error;
+  const fault = { line: 1, message: "The case cannot be run.", cause: error.message, next_step: error.details.hint };
+  return { faults: [fault], cost_nanos: 0, woke: false };
+}
+
+function providerFor({ bundle: { config }, testCase }: Test, model: RealModel | RecordedModel): object | undefined {
+  if (model instanceof RecordedModel) return model.play(testCase, config);
+  // The credential that a bundle names is in the vault of a real platform, so this machine's key stands in.
+  return config.provider ? platformFields(model.settings) : undefined;
+}
+
+async function runTest(api: ApiClient, test: Test, model: RealModel | RecordedModel): Promise<CaseResult> {
+  const startedAt = performance.now();
+  const { name, file, turns, expect } = test.testCase;
+  const isRecorded = model instanceof RecordedModel;
+  const runs = isRecorded || !expect.wakes.value ? 1 : model.repeat;
+  const attempts: Attempt[] = [];
+  try {
+    const agent = await installFor(api, test, providerFor(test, model));
+    do attempts.push(await attempt(api, agent, test, isRecorded));
+    while (attempts[0]?.woke && attempts.length < runs);
+  } catch (error) {
+    attempts.push(refusal(error));
+  }
+  const needs_model = isRecorded && turns.length === 0 && attempts.some(({ woke }) => woke);
+  const ms = Math.round(performance.now() - startedAt);
+  return { agent: test.bundle.config.name, name, file, attempts, needs_model, ms };
+}
+
+/**
+ * Runs each case as a dry run on a throw-away platform, so that the triggers, the loop and every guard are the
+ * real ones. With recorded replies the platform is offline. `onResult` hears of each case as it ends.
+ */
+export async function runTests(
+  tests: Test[],
+  real: RealModel | undefined,
+  onResult: (result: CaseResult) => void,
+): Promise<CaseResult[]> {
+  const model = real ?? new RecordedModel();
+  const served = model instanceof RecordedModel ? await serveHosts(model.hosts) : undefined;
+  const options = { stateDir: throwAwayFolder(), ...(real ?? { routes: served?.routes, offline: true }) };
+  return withPlatform(options, async (platform) => {
+    if (real) await liveModel(platform, "--model");
+    const run = async (test: Test) => {
+      const result = await runTest(platform.api, test, model);
+      onResult(result);
+      return result;
+    };
+    // The recorded model plays one case at a time.
+    return pMap(tests, run, { concurrency: real ? CASES_AT_ONCE : 1 });
+  }).finally(served?.close);
+}

@@ -1,0 +1,73 @@
+import type { Principal } from "../../accounts/principal.ts";
+import { Problem } from "../../errors/problem.ts";
+import type { RequestFor, ResponseFor, Route } from "../client-types.ts";
+
+export type Send = (request: Request) => Response | Promise<Response>;
+
+interface Parts {
+  params?: Record<string, string>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+}
+
+/** The API refused a call. The message is all that it said, for a model to read. */
+class Refusal extends Error {}
+
+/** URLs fold dot segments away, which would turn a name into another route. */
+function segment(value = ""): string {
+  if (/^\.{0,2}$/.test(value)) throw new Problem("UZ-REQ-001", `"${value}" is not a name or an id.`);
+  return encodeURIComponent(value);
+}
+
+/** The HTTP API, called in this isolate with the MCP client's own token, so that each route's rules decide. */
+export class Caller {
+  readonly principal: Principal;
+  readonly #from: Request;
+  readonly #send: Send;
+
+  constructor(principal: Principal, from: Request, send: Send) {
+    this.principal = principal;
+    this.#from = from;
+    this.#send = send;
+  }
+
+  async call<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
+    const { params = {}, query = {}, body } = request as Parts;
+    const [method, path = ""] = route.split(" ");
+    const url = new URL(
+      path.replace(/\{(\w+)\}/g, (_, name) => segment(params[name])),
+      this.#from.url,
+    );
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    const headers = {
+      authorization: this.#from.headers.get("authorization") ?? "",
+      "content-type": "application/json",
+    };
+    const response = await this.#send(new Request(url, { method, headers, body: JSON.stringify(body) }));
+    if (response.ok) return response.json();
+    const { error_code, detail, hint } = await response.json<Record<string, string>>();
+    throw new Refusal(`${error_code}: ${detail} ${hint}`);
+  }
+
+  /** The named workspace, else the token's, else the tenant's only one. */
+  async workspace(named: string | undefined): Promise<{ workspace_id: string }> {
+    const chosen = named ?? this.principal.workspaceId;
+    if (chosen !== undefined) return { workspace_id: chosen };
+    const { items } = await this.call("GET /v1/tenants/me/workspaces", {});
+    if (items[0] && items.length === 1) return { workspace_id: items[0].id };
+    throw new Refusal(
+      `Give \`workspace\`. This tenant has: ${items.map(({ name }) => name).join(", ") || "none"}.`,
+    );
+  }
+
+  async agent({
+    workspace,
+    agent,
+  }: {
+    workspace?: string;
+    agent: string;
+  }): Promise<{ workspace_id: string; zombie_id: string }> {
+    return { ...(await this.workspace(workspace)), zombie_id: agent };
+  }
+}

@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import type { EventRow } from "../../history/shapes.ts";
+import { clip } from "../../text/clip.ts";
+import type { Caller } from "./caller.ts";
+
+const AGENTS = "/v1/workspaces/{workspace_id}/zombies";
+const REPLY_CHARS = 500;
+const FIRST_LOOK_MS = 50;
+const LONGEST_LOOK_MS = 2000;
+
+interface McpTool<Input extends z.ZodObject = z.ZodObject> {
+  description: string;
+  input: Input;
+  isRead: boolean;
+  run(input: z.output<Input>, caller: Caller): Promise<object>;
+}
+
+const tool = <Input extends z.ZodObject>(spec: McpTool<Input>): McpTool => spec;
+
+const workspace = z
+  .string()
+  .optional()
+  .describe("A workspace's name or id. Needed only when there are several");
+const ofAgent = { workspace, agent: z.string().describe("The agent's name or id") };
+const cursor = z.string().optional().describe("From the page before");
+
+/** A page of whole trails would fill a model's context. */
+function brief({
+  trail,
+  model_calls: _calls,
+  request_json: _request,
+  response_text,
+  ...event
+}: EventRow): object {
+  return {
+    ...event,
+    response_text: response_text && clip(response_text, REPLY_CHARS),
+    calls: trail.map(({ name, status }) => `${name} ${status}`),
+  };
+}
+
+export const MCP_TOOLS: Record<string, McpTool> = {
+  list_agents: tool({
+    description: "List the agents with their state, version, budget and last event.",
+    input: z.object({ workspace, cursor }),
+    isRead: true,
+    async run(input, caller) {
+      const params = await caller.workspace(input.workspace);
+      const zombie_id = caller.principal.zombieId;
+      if (!zombie_id)
+        return caller.call(`GET ${AGENTS}`, { params, query: { limit: 100, cursor: input.cursor } });
+      const own = await caller.call(`GET ${AGENTS}/{zombie_id}`, { params: { ...params, zombie_id } });
+      return { items: [own], total: 1, cursor: null };
+    },
+  }),
+
+  get_agent: tool({
+    description:
+      "Get one agent with its SKILL.md (`source_markdown`), TRIGGER.md, webhook URLs and schedules.",
+    input: z.object(ofAgent),
+    isRead: true,
+    run: async (input, caller) =>
+      caller.call(`GET ${AGENTS}/{zombie_id}`, { params: await caller.agent(input) }),
+  }),
+
+  steer_agent: tool({
+    description:
+      "Send an agent a message, and wait for its reply. The run is real: it spends budget and may write to other " +
+      "services. A status of `received` means that it is still going: read it with get_event, and do not send it again.",
+    input: z.object({ ...ofAgent, message: z.string(), wait_seconds: z.number().min(0).max(50).default(25) }),
+    isRead: false,
+    async run({ message, wait_seconds, ...named }, caller) {
+      const params = await caller.agent(named);
+      const { event_id: first, zombie_status } = await caller.call(`POST ${AGENTS}/{zombie_id}/messages`, {
+        params,
+        body: { message },
+      });
+      const until = Date.now() + (zombie_status === "active" ? wait_seconds * 1000 : 0);
+      let event_id = first;
+      for (let waitMs = FIRST_LOOK_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_LOOK_MS)) {
+        const event = await caller.call(`GET ${AGENTS}/{zombie_id}/events/{event_id}`, {
+          params: { ...params, event_id },
+        });
+        if (event.checkpoint_id) event_id = event.checkpoint_id;
+        else if (event.status === "received" && Date.now() + waitMs < until) await sleep(waitMs);
+        else return { ...brief(event), response_text: event.response_text, agent_status: zombie_status };
+      }
+    },
+  }),
+
+  list_events: tool({
+    description:
+      "List an agent's events, newest first, each with its outcome and, if it did not run or finish, the cause.",
+    input: z.object({
+      ...ofAgent,
+      actor: z.string().optional().describe("A glob such as webhook:*, cron:* or steer:*"),
+      since: z.string().optional().describe("A duration such as 2h, or an RFC 3339 time"),
+      limit: z.int().min(1).max(100).default(20),
+      cursor,
+    }),
+    isRead: true,
+    async run({ workspace, agent, ...query }, caller) {
+      const params = await caller.agent({ workspace, agent });
+      // A cursor remembers its own window.
+      const since = query.cursor ? undefined : query.since;
+      const { items, next_cursor } = await caller.call(`GET ${AGENTS}/{zombie_id}/events`, {
+        params,
+        query: { ...query, since },
+      });
+      return { items: items.map(({ cursor: _, ...event }) => brief(event)), cursor: next_cursor };
+    },
+  }),
+
+  get_event: tool({
+    description: "Get one event with its payload, its whole reply, and every tool call with its result.",
+    input: z.object({ ...ofAgent, event_id: z.string() }),
+    isRead: true,
+    run: async ({ event_id, ...named }, caller) =>
+      caller.call(`GET ${AGENTS}/{zombie_id}/events/{event_id}`, {
+        params: { ...(await caller.agent(named)), event_id },
+      }),
+  }),
+
+  validate_bundle: tool({
+    description:
+      "Check an agent's two files as an install would, also against the workspace's credentials. It installs nothing. " +
+      "Each error has a file, a line and a hint.",
+    input: z.object({
+      workspace,
+      source_markdown: z.string().describe("The text of SKILL.md"),
+      trigger_markdown: z.string().describe("The text of TRIGGER.md"),
+    }),
+    isRead: true,
+    run: async ({ workspace, ...body }, caller) =>
+      caller.call("POST /v1/workspaces/{workspace_id}/validations", {
+        params: await caller.workspace(workspace),
+        body,
+      }),
+  }),
+};
