@@ -18,7 +18,12 @@ export async function installBundle(session: Session, path: string, { brief = fa
   }
 }
 
-export async function updateAgent(session: Session, nameOrId: string, bundle: Bundle, brief = false): Promise<void> {
+export async function updateAgent(
+  session: Session,
+  nameOrId: string,
+  bundle: Bundle,
+  brief = false,
+): Promise<void> {
   const request = { params: await session.agent(nameOrId), body: bodyOf(bundle) };
   const agent = await session.api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", request);
   await report(session, "updated", agent, brief);
@@ -33,7 +38,12 @@ function explainKilled(name: string): (error: CliError) => never {
   };
 }
 
-function report(session: Session, status: "installed" | "updated", agent: Installed, brief = false): Promise<void> {
+function report(
+  session: Session,
+  status: "installed" | "updated",
+  agent: Installed,
+  brief = false,
+): Promise<void> {
   const { name, zombie_id, version, changed, webhooks } = agent;
   const isNew = status === "installed";
   return session.show({ ...agent, status, state: agent.status }, () => [

@@ -7,7 +7,7 @@ import { quote } from "../../src/bundle/diagnostics.ts";
 import type { ToolStep } from "../../src/history/shapes.ts";
 import type { Run } from "../client/events.ts";
 import { oneLine, plural } from "../output/format.ts";
-import type { Expectations, ExpectedCall, RecordedTurn, TextRule } from "./case.ts";
+import type { Expectations, ExpectedCall, TextRule } from "./case.ts";
 
 const EXCERPT_CHARS = 300;
 
@@ -19,17 +19,20 @@ export interface Fault {
   next_step?: string;
 }
 
-export interface Screening {
+interface Screening {
   wakes: boolean;
   gated: boolean;
   cause?: string;
 }
 
-const isOf = (tool: string) => (call: { name: string }) => modelName(call.name) === modelName(tool);
+export const isOf = (tool: string) => (call: { name: string }) => modelName(call.name) === modelName(tool);
 const textOf = (value: unknown) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 const excerpt = (value: unknown) => oneLine(textOf(value), EXCERPT_CHARS);
-const why = ({ error }: Pick<ToolStep, "error">) => ({ cause: error?.message, next_step: error?.hint });
-const gatesOf = (config: AgentConfig) => `See ${keyAt(config, "gates")}.`;
+export const why = ({ error }: Pick<ToolStep, "error">) => ({
+  cause: error?.message,
+  next_step: error?.hint,
+});
+export const gatesOf = (config: AgentConfig) => `See ${keyAt(config, "gates")}.`;
 
 /** Letter case and line breaks are the model's to choose. */
 function has(text: string, part: string): boolean {
@@ -62,49 +65,63 @@ function argumentOf({ arguments: given }: ToolStep, name: string): unknown {
   return Object.entries(Object(given)).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
 }
 
-/** The first way in which a call is not the expected one. */
-function mismatch(expected: ExpectedCall, step: ToolStep, config: AgentConfig): string | undefined {
+function wrongArgument(expected: ExpectedCall, step: ToolStep): string | undefined {
   for (const [name, value] of Object.entries(expected.arguments)) {
     const given = argumentOf(step, name);
-    // Unquoted, an id or a timestamp is read as a number.
+    // Unquoted, an id is read as a number.
     if (!isDeepStrictEqual(given, value) && textOf(given) !== textOf(value))
       return `Its ${name} is ${given === undefined ? "missing" : excerpt(given)}, not ${excerpt(value)}.`;
   }
-  for (const [name, parts] of expected.contains) {
+  return undefined;
+}
+
+function wrongDetail(
+  { contains, gated }: ExpectedCall,
+  step: ToolStep,
+  config: AgentConfig,
+): string | undefined {
+  for (const [name, parts] of contains) {
     const given = textOf(argumentOf(step, name));
     const missing = parts.find((part) => !has(given, part));
     if (missing !== undefined) return `Its ${name} lacks ${quote(missing)}: ${excerpt(given)}`;
   }
-  if (expected.gated === undefined || expected.gated === Boolean(step.gated)) return undefined;
+  if (gated === undefined || gated === Boolean(step.gated)) return undefined;
   return `It ${step.gated ? "waits" : "does not wait"} for approval. ${gatesOf(config)}`;
 }
 
-function checkCall(expected: ExpectedCall, { trail }: Run, config: AgentConfig): Fault[] {
-  const { tool, line, times, lacks } = expected;
-  const tried = trail.filter(isOf(tool));
+/** `arguments` say which calls are meant. `times` counts those, and one of them must fit the rest. */
+function checkCall(
+  expected: ExpectedCall,
+  tried: ToolStep[],
+  config: AgentConfig,
+): Omit<Fault, "line"> | undefined {
+  const { tool, times } = expected;
   const made = tried.filter(({ error }) => !error);
+  const meant = made.filter((step) => !wrongArgument(expected, step));
+  const unexpected = `${tool} was not called as expected.`;
+  if (meant.length === 0 && times !== 0) {
+    if (made[0]) return { message: unexpected, cause: wrongArgument(expected, made[0]) };
+    const last = tried.at(-1);
+    return last
+      ? { message: `${tool} did not go through.`, ...why(last) }
+      : { message: `${tool} was not called.` };
+  }
+  if (meant.length !== (times ?? meant.length))
+    return { message: `${tool} was called ${plural(meant.length, "time")}, not ${times}.` };
+  const wrongs = meant.map((step) => wrongDetail(expected, step, config));
+  return wrongs.length > 0 && wrongs.every(Boolean) ? { message: unexpected, cause: wrongs[0] } : undefined;
+}
+
+function checkCalls(expected: ExpectedCall, { trail }: Run, config: AgentConfig): Fault[] {
+  const { tool, line, lacks } = expected;
+  const tried = trail.filter(isOf(tool));
+  const fault = checkCall(expected, tried, config);
   const forbidden = [...lacks].flatMap(([name, parts]) =>
     parts
-      .filter((part) => made.some((step) => has(textOf(argumentOf(step, name)), part)))
+      .filter((part) => tried.some((step) => !step.error && has(textOf(argumentOf(step, name)), part)))
       .map((part) => ({ line, message: `The ${name} of a ${tool} call contains ${quote(part)}.` })),
   );
-  const mismatches = made.flatMap((step) => mismatch(expected, step, config) ?? []);
-  const count = made.length - mismatches.length;
-  if (times === undefined ? count > 0 : count === times) return forbidden;
-  if (count > 0 || tried.length === 0) {
-    const message =
-      count > 0 ? `${tool} was called ${plural(count, "time")}, not ${times}.` : `${tool} was not called.`;
-    return [{ line, message }, ...forbidden];
-  }
-  const reason = made.length > 0 ? { cause: mismatches.at(-1) } : why(tried.at(-1) ?? {});
-  return [
-    {
-      line,
-      message: `${tool} ${made.length > 0 ? "was not called as expected" : "did not go through"}.`,
-      ...reason,
-    },
-    ...forbidden,
-  ];
+  return fault ? [{ line, ...fault }, ...forbidden] : forbidden;
 }
 
 function checkReply({ contains, lacks }: TextRule, line: number, reply: string): Fault[] {
@@ -126,7 +143,7 @@ export function checkRun(
       : [
           { line: status.line, message: `The run ended as ${run.status}, not ${status.value}.`, ...why(run) },
         ]),
-    ...calls.flatMap((call) => checkCall(call, run, config)),
+    ...calls.flatMap((call) => checkCalls(call, run, config)),
     ...never.flatMap(({ value, line }) => {
       const step = run.trail.find(isOf(value));
       return step
@@ -143,28 +160,4 @@ export function checkRun(
         ]
       : []),
   ];
-}
-
-/** Recorded replies carry on whatever a call gives, so each call must also fare as it did then. */
-export function checkAgainstRecording(turns: RecordedTurn[], { trail }: Run, config: AgentConfig): Fault[] {
-  const fateOf = (code: string | undefined, gated: boolean | undefined) => {
-    if (code) return `ended in ${code}`;
-    return gated ? "waited for approval" : "went through";
-  };
-  const steps = trail.map((step) => ({ ...step, fate: fateOf(step.error?.code, step.gated) }));
-  const take = (fits: (step: (typeof steps)[number]) => boolean) => {
-    const index = steps.findIndex(fits);
-    return index < 0 ? undefined : steps.splice(index, 1)[0];
-  };
-  // Reads end in any order, so those that fared the same are paired off first.
-  const changed = turns
-    .flatMap(({ calls }) => calls)
-    .map((call) => ({ ...call, fate: fateOf(call.refused ?? call.error?.code, call.gated) }))
-    .filter(({ name, fate }) => !take((step) => isOf(name)(step) && step.fate === fate));
-  return changed.flatMap(({ name, line, fate, gated }) => {
-    const step = take(isOf(name));
-    if (!step) return [];
-    const reason = !step.error && (gated || step.gated) ? { cause: gatesOf(config) } : why(step);
-    return { line, message: `${name} ${step.fate}; in the recording it ${fate}.`, ...reason };
-  });
 }

@@ -41,7 +41,8 @@ function isBundle(folder: string): boolean {
 function locate(path: string): { folder: string; within: string }[] {
   const folder = bundleFolder(path);
   const whole = (each: string) => ({ folder: each, within: testsFolder(each) });
-  if (isBundle(folder)) return [CASE_FILE.test(path) && path !== folder ? { folder, within: path } : whole(folder)];
+  if (isBundle(folder))
+    return [CASE_FILE.test(path) && path !== folder ? { folder, within: path } : whole(folder)];
   const inside = readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith("."))
     .map(({ name }) => join(folder, name))
@@ -49,7 +50,9 @@ function locate(path: string): { folder: string; within: string }[] {
   if (inside.length > 0) return inside.sort().map(whole);
   const parts = resolve(folder).split(sep);
   const depth = parts.findLastIndex((part) => part.toLowerCase() === "tests");
-  return [{ folder: depth > 0 ? relative(".", parts.slice(0, depth).join(sep)) || "." : folder, within: path }];
+  return [
+    { folder: depth > 0 ? relative(".", parts.slice(0, depth).join(sep)) || "." : folder, within: path },
+  ];
 }
 
 async function readCase(file: string, { config }: Bundle, findings: Findings): Promise<Case | undefined> {

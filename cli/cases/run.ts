@@ -12,7 +12,8 @@ import type { PlatformOptions } from "../local/platform.ts";
 import { serveHosts } from "../local/serve-hosts.ts";
 import { liveModel, throwAwayFolder } from "../local/throw-away.ts";
 import type { Case } from "./case.ts";
-import { checkAgainstRecording, checkRun, checkScreening, type Fault } from "./check.ts";
+import { checkRun, checkScreening, type Fault } from "./check.ts";
+import { checkAgainstRecording } from "./check-recording.ts";
 import type { Test } from "./read.ts";
 import { RecordedModel } from "./recorded-model.ts";
 import { installFor } from "./workspace.ts";
@@ -50,12 +51,20 @@ function recordingOf({ event, turns, mcpTools }: Case): Recording {
   return { event, calls, mcp_tools: mcpTools };
 }
 
-async function attempt(api: ApiClient, agent: AgentPath, { bundle, testCase }: Test, isRecorded: boolean): Promise<Attempt> {
+async function attempt(
+  api: ApiClient,
+  agent: AgentPath,
+  { bundle, testCase }: Test,
+  isRecorded: boolean,
+): Promise<Attempt> {
   const { expect, turns } = testCase;
-  const { event_id, ...screening } = await api.call("POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/rehearsals", {
-    params: agent,
-    body: { recording: recordingOf(testCase) },
-  });
+  const { event_id, ...screening } = await api.call(
+    "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/rehearsals",
+    {
+      params: agent,
+      body: { recording: recordingOf(testCase) },
+    },
+  );
   const faults = checkScreening(expect, screening, bundle.config);
   if (event_id === null) return { faults, cost_nanos: 0, woke: false };
   const last = await streamRun(api, agent, event_id, () => {});
@@ -70,11 +79,19 @@ async function attempt(api: ApiClient, agent: AgentPath, { bundle, testCase }: T
 /** What the platform refuses of a case, such as a host that is none, is that case's fault. */
 function refusal(error: unknown): Attempt {
   if (!(error instanceof CliError) || ![400, 413].includes(error.details.status ?? 0)) throw error;
-  const fault = { line: 1, message: "The case cannot be run.", cause: error.message, next_step: error.details.hint };
+  const fault = {
+    line: 1,
+    message: "The case cannot be run.",
+    cause: error.message,
+    next_step: error.details.hint,
+  };
   return { faults: [fault], cost_nanos: 0, woke: false };
 }
 
-function providerFor({ bundle: { config }, testCase }: Test, model: RealModel | RecordedModel): object | undefined {
+function providerFor(
+  { bundle: { config }, testCase }: Test,
+  model: RealModel | RecordedModel,
+): object | undefined {
   if (model instanceof RecordedModel) return model.play(testCase, config);
   // The credential that a bundle names is in the vault of a real platform, so this machine's key stands in.
   return config.provider ? platformFields(model.settings) : undefined;

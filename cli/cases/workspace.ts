@@ -59,7 +59,11 @@ function credentialsFor(config: AgentConfig, { credentials }: Case): Record<stri
  * Installs the bundle as it is, in a workspace of the case's own, so that no case spends another's budget.
  * `provider` is the model's credential; without one, the agent gets the platform's model.
  */
-export async function installFor(api: ApiClient, { bundle, testCase }: Test, provider?: object): Promise<AgentPath> {
+export async function installFor(
+  api: ApiClient,
+  { bundle, testCase }: Test,
+  provider?: object,
+): Promise<AgentPath> {
   const { config } = bundle;
   const { workspace_id } = await api.call("POST /v1/workspaces", { body: { name: `case-${randomUUID()}` } });
   const params = { workspace_id };

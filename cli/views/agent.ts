@@ -41,7 +41,9 @@ export function installNotes(agent: Installed): Line[] {
   const { name, version, widened, warnings } = agent;
   return [
     widened.length > 0 &&
-      warning(`This version may do more than the last. \`zombiectl rollback ${name} ${version - 1}\` undoes it.`),
+      warning(
+        `This version may do more than the last. \`zombiectl rollback ${name} ${version - 1}\` undoes it.`,
+      ),
     ...widened.map((change) => ["  ", yellow("+ "), change]),
     ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
     inactiveWarning(agent),

@@ -178,7 +178,8 @@ export class Entry {
       },
     });
     try {
-      return this.#node.toJS(this.source.document);
+      // An alias inside its own anchor makes a cycle, which JSON refuses.
+      return JSON.parse(JSON.stringify(this.#node.toJS(this.source.document)));
     } catch {
       return this.error(`The aliases in ${this.path} repeat too much.`, "Spell them out.");
     }

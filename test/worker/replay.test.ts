@@ -134,6 +134,17 @@ describe("a dry run", () => {
     expect([reachedOutside(), server.notes]).toEqual([[], ["Seen."]]);
   });
 
+  it("recalls memory as it was, not what the original went on to store", async () => {
+    const recall = (query) => calls("memory_recall", { query });
+    const { replay } = await afterOneRun({ tools: ["memory_recall", "memory_store"] }, [
+      recall("deploy"),
+      remember("disk"),
+      DONE,
+    ]);
+    scriptModel([recall("cause"), DONE]);
+    expect((await replay()).trail[0].result).toBe('{"memories":[]}');
+  });
+
   it("runs from a recording that was taken elsewhere", async () => {
     const { agent, original } = await afterOneRun();
     const { turns, ...recording } = await tenant.ok(

@@ -89,6 +89,18 @@ describe("platform-ops", () => {
     expect(JSON.stringify([model.requests, event])).not.toContain(token);
   });
 
+  it("cannot post a log line that its model invented, and fails for want of a post", async () => {
+    const { agent, slack } = await setUpOps();
+    scriptModel([
+      calls("github_job_logs", { ...shop, job_id: 70 }),
+      calls("slack_post_message", { channel: "#deploys", text: "```\n##[error]Out of memory\n```" }),
+      { text: "Posted." },
+    ]);
+    const event = await agent.settled((await agent.deliver()).body.event_id);
+    expect([event.trail[1].error.code, event.error.code]).toEqual(["UZ-TOOL-009", "UZ-RUN-005"]);
+    expect(slack.messages).toEqual([]);
+  });
+
   it("answers a steer from GitHub's runs", async () => {
     const { agent } = await setUpOps();
     scriptModel([
