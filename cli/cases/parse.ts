@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import * as v from "valibot";
-import type { Findings } from "../../src/bundle/diagnostics.ts";
+import { type Findings, quote } from "../../src/bundle/diagnostics.ts";
 import { type Entry, either, valuesOf } from "../../src/bundle/entry.ts";
 import { readYaml } from "../../src/bundle/frontmatter.ts";
 import { matching, oneOf, text, wholeNumber } from "../../src/bundle/values.ts";
+import { type ErrorCode, isErrorCode } from "../../src/errors/registry.ts";
 import type { Case, RecordedTurn } from "./case.ts";
 import { readExpectations } from "./parse-expectations.ts";
 import { anyText, mapOf, price, readMap, readWhole, yesOrNo } from "./values.ts";
@@ -18,7 +19,6 @@ const actor = matching(
   "what woke the agent",
   "Write webhook:github, steer, chain:<agent> or cron:<schedule>.",
 );
-const errorCode = matching(/^UZ-[A-Z]+-\d{3}$/i, "an error code", "Write a code such as UZ-FW-001.");
 const count = wholeNumber(0, 100_000_000);
 const mcpTools = v.record(
   v.string(),
@@ -63,6 +63,15 @@ function readResult(entry: Entry): string | undefined {
   );
 }
 
+function readCode(entry: Entry): ErrorCode | undefined {
+  const code = entry.read(text(40))?.toUpperCase();
+  if (code === undefined || isErrorCode(code)) return code;
+  return entry.error(
+    `${quote(code)} is not an error code.`,
+    "Write one such as UZ-FW-001, as `zombiectl events` shows it.",
+  );
+}
+
 function readCall(entry: Entry): RecordedTurn["calls"][number] {
   const keys = entry.fields(["tool", "arguments", "gated", "result", "error", "refused"]);
   either(either(keys.result, keys.error), keys.refused);
@@ -73,10 +82,10 @@ function readCall(entry: Entry): RecordedTurn["calls"][number] {
     arguments: keys.arguments.data() ?? {},
     gated: keys.gated.read(yesOrNo),
     result: readResult(keys.result),
-    refused: keys.refused.read(errorCode)?.toUpperCase(),
+    refused: readCode(keys.refused),
     error: keys.error.isPresent
       ? {
-          code: error.code.read(errorCode)?.toUpperCase() ?? "UZ-TOOL-002",
+          code: readCode(error.code) ?? "UZ-TOOL-002",
           message: error.message.need(anyText) ?? "",
           hint: error.hint.read(anyText) ?? "",
         }
