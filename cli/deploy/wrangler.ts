@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { promisify, stripVTControlCharacters } from "node:util";
 import { toolchainNode } from "../../scripts/launcher/node.js";
 import { QUIET_WRANGLER } from "../../scripts/launcher/quiet-wrangler.js";
 import { CliError } from "../frame/errors.ts";
@@ -21,6 +21,16 @@ const OVERRIDES = {
 };
 
 type Variables = Record<string, string>;
+
+function failure(args: string[], { stdout, stderr }: { stdout: string; stderr: string }): CliError {
+  const command = args.slice(0, 2).filter((word) => !word.startsWith("-"));
+  // With --json, wrangler reports failures on stdout.
+  const words = stripVTControlCharacters(args.includes("--json") ? stdout + stderr : stderr);
+  const message = `\`wrangler ${command.join(" ")}\` failed:\n${words.replace(/\n\s*\n/g, "\n").trim()}`;
+  return new CliError("WRANGLER_FAILED", message, {
+    hint: "Fix that cause and run the same command again. It goes on from where it stopped.",
+  });
+}
 
 /** Runs the packaged wrangler, never interactively, in a scratch folder that holds its config. */
 export class Wrangler {
@@ -55,17 +65,7 @@ export class Wrangler {
       maxBuffer: 64 * 1024 * 1024,
     });
     running.child.stdin?.end();
-    const { stdout } = await running.catch(({ stdout, stderr }: { stdout: string; stderr: string }) => {
-      const command = args
-        .slice(0, 2)
-        .filter((word) => !word.startsWith("-"))
-        .join(" ");
-      // With --json, wrangler reports failures on stdout.
-      const words = (args.includes("--json") ? stdout + stderr : stderr).replace(/\n\s*\n/g, "\n").trim();
-      throw new CliError("WRANGLER_FAILED", `\`wrangler ${command}\` failed:\n${words}`, {
-        hint: "Fix that cause and run the same command again. It goes on from where it stopped.",
-      });
-    });
+    const { stdout } = await running.catch((output) => Promise.reject(failure(args, output)));
     return stdout;
   }
 

@@ -52,7 +52,7 @@ test("a first run that loses the answer to each change in turn ends with one key
   let run;
   for (let tries = 0; run?.code !== 0 && tries < 25; tries++) {
     run = await cli.run(["deploy"]);
-    if (run.code !== 0) expect(run.stderr).toContain("The answer was lost.");
+    if (run.code !== 0) expect(run.stderr, run.stderr).toContain("The answer was lost.");
   }
   const { MASTER_KEY_1, SETUP_SECRET } = cloudflare.secretsOf(NAME);
   expect(run.stdout).toContain(`https://zombie-edge.stand-in.workers.dev/#setup=${SETUP_SECRET}\n`);

@@ -62,7 +62,9 @@ export function cloudflareStandIn() {
     const part = form.get("metadata");
     const metadata = JSON.parse(typeof part === "string" ? part : await part.text());
     const kept = before?.bindings.filter(({ type }) => metadata.keep_bindings?.includes(type)) ?? [];
-    const bindings = [...new Map([...kept, ...metadata.bindings].map((each) => [each.name, each])).values()];
+    const inherited = ({ name }) => before?.bindings.find((each) => each.name === name);
+    const given = metadata.bindings.map((each) => (each.type === "inherit" && inherited(each)) || each);
+    const bindings = [...new Map([...kept, ...given].map((each) => [each.name, each])).values()];
     const { migrations } = metadata;
     if (migrations && migrations.old_tag !== before?.migration_tag)
       refuse(412, 10079, "Wrong migration tag.");
