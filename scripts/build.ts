@@ -2,9 +2,16 @@
 import { buildCli } from "./build/cli.ts";
 import { buildDashboard } from "./build/dashboard.ts";
 import { buildDemo } from "./build/demo.ts";
+import { buildLicences } from "./build/licences.ts";
 import { buildWorker } from "./build/worker.ts";
 
-const PARTS = { cli: buildCli, dashboard: buildDashboard, demo: buildDemo, worker: buildWorker };
+const PARTS = {
+  cli: buildCli,
+  dashboard: buildDashboard,
+  demo: buildDemo,
+  licences: buildLicences,
+  worker: buildWorker,
+};
 
 process.chdir(`${import.meta.dirname}/..`);
 const named = process.argv.slice(2);

@@ -37,12 +37,14 @@ export function planKeys(secrets: string[], records: Records, wishes: KeyWishes)
 }
 
 /** Of the keys offered, those that are this deployment's. A folder may also hold other deployments' keys. */
-function restorable(backups: MasterKey[], { claims }: Records): MasterKey[] {
-  const fitting = backups.filter(
-    ({ version, fingerprint }) =>
-      claims.length === 0 ||
-      claims.some((claim) => claim.version === version && claim.fingerprint === fingerprint),
-  );
+function restorable(backups: MasterKey[], { claims, sealedWith }: Records): MasterKey[] {
+  const fitting = backups.filter(({ version, fingerprint }) => {
+    const claimed = claims.find((claim) => claim.version === version);
+    // A key that was uploaded by hand has no claim.
+    return claimed
+      ? claimed.fingerprint === fingerprint
+      : claims.length === 0 || sealedWith.includes(version);
+  });
   const distinct = [...new Map(fitting.map((key) => [`${key.version} ${key.fingerprint}`, key])).values()];
   const known = claims.map(({ version, fingerprint }) => `master-key-${version}-${fingerprint}.env`);
   if (backups.length > 0 && distinct.length === 0) {

@@ -78,7 +78,7 @@ export function planDeployment(
   }
   if (!resources.secrets && records.hasOwner) {
     warnings.push(
-      "Agents, their memories and wallet balances were deleted with the Worker. Install the agents again.",
+      "Agents and wallets went with the Worker. Install the agents again, and run `zombiectl billing mode postpaid`.",
     );
   }
   return { migrations, keys, secrets, steps, warnings };

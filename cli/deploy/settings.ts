@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { InvalidArgumentError } from "commander";
+import { secretOf } from "../../src/accounts/settings.ts";
 import { platformFields } from "../../src/models/platform.ts";
 import { findVendor, VENDORS } from "../../src/models/providers/index.ts";
 import { MODEL_SETTING_NAMES, SETTING_OF_FIELD } from "../../src/models/settings.ts";
@@ -44,8 +45,12 @@ export function hasModelKey(names: string[]): boolean {
 export function namedSettings(names: string[]): Settings {
   const settings = fromEnvironment(names);
   const unset = names.find((name) => !settings[name]);
-  if (!unset) return settings;
-  throw usageError(`${unset} is not set in the environment.`, "Export it, then run this again.");
+  if (unset) throw usageError(`${unset} is not set in the environment.`, "Export it, then run this again.");
+  // A value that the Worker refuses would take the deployment down.
+  for (const name of ["AUTH_SECRET", "SETUP_SECRET"] as const) {
+    if (name in settings) secretOf({ [name]: settings[name] } as Record<typeof name, string>, name);
+  }
+  return settings;
 }
 
 /** The environment's model settings, with only the key that the platform would use. */

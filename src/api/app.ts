@@ -55,7 +55,8 @@ app.use((http, next) => {
   http.set("requestId", `req_${crypto.randomUUID().slice(-12)}`);
   const missing: string[] = REQUIRED_SECRETS.filter((name) => !http.env[name]);
   if (masterKeyVersions(http.env).length === 0) missing.push("MASTER_KEY_1");
-  if (missing.length > 0)
+  // The refusal links to the page of error codes, which needs no secret.
+  if (missing.length > 0 && http.req.path !== "/docs/errors")
     throw new Problem("UZ-INTERNAL-004", `This deployment lacks ${missing.join(", ")}.`);
   return next();
 });

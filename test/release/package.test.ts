@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -58,6 +58,9 @@ test("the package holds only what it needs, and the lockfile names no registry",
   const needed =
     /^(dist\/|docs\/.*\.(md|json)$|samples\/|migrations\/[^/]+\.sql$|(README|CHANGELOG)\.md$|LICENSE$|package\.json$)/;
   expect(packed.files.map(({ path }) => path).filter((path) => !needed.test(path))).toEqual([]);
+  expect(readFileSync(join(source, "dist/THIRD-PARTY-LICENCES.txt"), "utf8")).toMatch(
+    /==== hono .*\s+MIT License/,
+  );
   expect(Object.keys(JSON.parse(readPackageFile("package.json")).dependencies)).toEqual([
     "miniflare",
     "wrangler",

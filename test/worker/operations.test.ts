@@ -30,6 +30,10 @@ it("is healthy and ready, and refuses to serve without its secrets", async () =>
       503,
       `This deployment lacks ${secret}.`,
     ]);
+    for (const path of ["/", "/v1/setup", "/v1/webhooks/any/github", "/docs/errors"]) {
+      const { status } = await fetchWith({ [secret]: "" }, path);
+      expect([path, status]).toEqual([path, path === "/docs/errors" ? 200 : 503]);
+    }
   }
 });
 

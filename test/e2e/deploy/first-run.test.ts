@@ -59,3 +59,10 @@ test.each([
   expect(stderr).toContain(message);
   expect([code, cloudflare.calls.length]).toEqual([2, before]);
 });
+
+test("a secret that the Worker would refuse is not uploaded", async () => {
+  const { code, stderr } = await cloudflare.cli.run(["deploy", "--set", "AUTH_SECRET"], {
+    env: { AUTH_SECRET: "short" },
+  });
+  expect([code, stderr]).toEqual([1, expect.stringContaining("under 32 characters")]);
+});

@@ -59,6 +59,12 @@ describe("master keys", () => {
     expect(planKeys([], { ...inUse, sealedWith: [] }, { ...NO_WISHES, backupIsLost: true }).fresh).toBe(3);
   });
 
+  test("a key that was uploaded by hand is restored only if credentials need it", () => {
+    const backups = [one, two, makeKey(3), makeKey(4)];
+    const { restored } = planKeys([], { ...inUse, sealedWith: [3] }, { ...NO_WISHES, backups });
+    expect(restored).toEqual(backups.slice(0, 3));
+  });
+
   test("a backup is read as a password manager or an editor gives it back", async () => {
     const folder = scratchFolder();
     const read = (text) => {
