@@ -3,11 +3,17 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { CliError, hasCode } from "../frame/errors.ts";
 import type { Network } from "./gateway.ts";
 import type { Manifest } from "./manifest.ts";
-import { migrate } from "./migrate.ts";
+import type { Refusal } from "./migrator.ts";
 import { packagePath, readPackageFile } from "./package-files.ts";
+
+/*
+ * Nothing here uses miniflare's proxies (`getD1Database`, `getWorker`). They block this thread, which
+ * is the one that drains workerd's log: agents that wake with a backlog fill it, and both sides hang.
+ */
 
 const LOOPBACK = "127.0.0.1";
 const GATEWAY = "gateway";
+const MIGRATOR = "migrator";
 
 interface RuntimeOptions {
   port: number;
@@ -17,11 +23,15 @@ interface RuntimeOptions {
   variables: Record<string, string>;
 }
 
-function createMiniflare({ worker }: Manifest, { port, storage, network, variables }: RuntimeOptions) {
+function createMiniflare(
+  { worker, databases }: Manifest,
+  { port, storage, network, variables }: RuntimeOptions,
+) {
   const options = convertV4MiniflareOptions({
     host: LOOPBACK,
     port: 0,
     cf: false,
+    unsafeTriggerHandlers: true,
     resourcePersistencePath: storage,
     // Warnings are refusals, which the CLI or the sender has already shown.
     handleStructuredLogs: ({ level, message }) => level !== "warn" && console.error(message),
@@ -44,17 +54,36 @@ function createMiniflare({ worker }: Manifest, { port, storage, network, variabl
         // The Worker's own socket would pass each request through miniflare's routers first.
         unsafeDirectSockets: [{ host: LOOPBACK, port, serviceName: worker.name }],
       },
+      {
+        name: MIGRATOR,
+        rootPath: packagePath("."),
+        modules: true,
+        scriptPath: "dist/local/migrator.js",
+        compatibilityDate: worker.compatibilityDate,
+        routes: [`${MIGRATOR}/*`],
+        d1Databases: worker.d1Databases,
+        bindings: { databases: JSON.parse(JSON.stringify(databases)) },
+      },
     ],
   });
   return new Miniflare(options);
+}
+
+async function migrateDatabases(miniflare: Miniflare): Promise<void> {
+  const answer = await miniflare.dispatchFetch(`http://${MIGRATOR}/`);
+  if (answer.status === 204) return;
+  if (answer.status !== 409) throw new Error(await answer.text());
+  const { code, message, details } = (await answer.json()) as Refusal;
+  throw new CliError(code, message, details);
 }
 
 function fireCronTriggers(miniflare: Miniflare, schedules: string[]): void {
   for (const cron of schedules) {
     const report = (error: unknown) => console.error(`The cron trigger "${cron}" failed: ${error}`);
     new Cron(cron, { timezone: "UTC", catch: report }, async () => {
-      const worker = await miniflare.getWorker();
-      const { outcome } = await worker.scheduled({ cron, scheduledTime: new Date() });
+      const query = new URLSearchParams({ cron, time: String(Date.now()) });
+      const answer = await miniflare.dispatchFetch(`http://localhost/cdn-cgi/local/scheduled?${query}`);
+      const outcome = await answer.text();
       if (outcome !== "ok") report(outcome);
     });
   }
@@ -70,9 +99,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<string> {
       hint: "Stop what is listening there, or choose another with --port (0 picks a free one).",
     });
   });
-  for (const { binding, migrations } of manifest.databases) {
-    await migrate(await miniflare.getD1Database(binding), migrations);
-  }
+  await migrateDatabases(miniflare);
   fireCronTriggers(miniflare, manifest.worker.cronTriggers ?? []);
   return origin;
 }

@@ -55,6 +55,7 @@ export async function buildWorker(): Promise<void> {
 
   await Promise.all([
     bundleForWorkerd(main, "dist/worker/index.js", config.keep_names ?? true),
+    bundleForWorkerd("cli/local/migrator.ts", "dist/local/migrator.js"),
     bundleForWorkerd("cli/local/gateway.ts", "dist/local/gateway.js"),
     mkdir("dist/dashboard", { recursive: true }),
   ]);

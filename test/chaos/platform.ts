@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
 import { packagePath } from "../../cli/local/package-files.ts";
+import { NEVER_BLOCK } from "../support/never-block.ts";
 import { sabotaged } from "./sabotage.ts";
 
 /** Copies the built package into `folder`, with its Worker inside the faulty wrapper. */
@@ -31,7 +32,7 @@ export async function copyPackage(folder, sabotage) {
 /** Starts the copy as `zombiectl dev` does, offline, on the state that its last life left. */
 export async function startCopy(folder, { routes, settings, onLog }) {
   const host = fork(join(folder, "dist/cli/platform-host.mjs"), {
-    execArgv: ["--disable-warning=ExperimentalWarning"],
+    execArgv: ["--disable-warning=ExperimentalWarning", NEVER_BLOCK],
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     detached: true,
   });
