@@ -12,20 +12,25 @@ import { senderOf } from "./sender.ts";
 import { unnoticed, verdictOf, withoutOutcome } from "./verdict.ts";
 
 const BINDING_FAULT_SHARE = 0.03;
-const CALLS_PER_RUN = 4;
-const LONGEST_LIFE_MS = 8000;
+/** A little under what a run makes, so that there is work in flight at each kill. */
+const CALLS_PER_RUN = 3;
+const SILENCE_MS = 2500;
 /** Past the window in which notices are held back, and past their longest retry. */
 const LATER_MS = 61 * 60_000;
 
-/** Resolves after so many calls to the outside: every second time as a write lands, else a moment later. */
+/**
+ * Resolves after so many calls to the outside, so that a slow machine meets as many faults in mid-run
+ * as a fast one: every second time as a write lands, else a moment later. A silence ends the wait too.
+ */
 async function momentToKill(calls, dice, { life, callsPerLife }) {
   const [count, delayMs] = [dice.between(1, 2 * callsPerLife), dice.between(0, 30)];
-  const signal = AbortSignal.timeout(dice.between(1000, LONGEST_LIFE_MS));
-  for (let seen = 0; seen < count && !signal.aborted; seen += 1)
-    await once(calls, "call", { signal }).catch(() => {});
-  await (life % 2
-    ? sleep(delayMs)
-    : once(calls, "write", { signal: AbortSignal.timeout(2000) }).catch(() => {}));
+  const next = (event) => once(calls, event, { signal: AbortSignal.timeout(SILENCE_MS) });
+  try {
+    for (let seen = 0; seen < count; seen += 1) await next("call");
+    await (life % 2 ? sleep(delayMs) : next("write"));
+  } catch (error) {
+    if (error.name !== "AbortError") throw error;
+  }
 }
 
 /** Waits for `isDone`, asking only while the outside is quiet, and gives up after `patienceMs` of that. */
