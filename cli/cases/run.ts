@@ -16,7 +16,7 @@ import { checkRun, checkScreening, type Fault } from "./check.ts";
 import { checkAgainstRecording } from "./check-recording.ts";
 import type { Test } from "./read.ts";
 import { RecordedModel } from "./recorded-model.ts";
-import { installFor } from "./workspace.ts";
+import { Workspaces } from "./workspace.ts";
 
 const CASES_AT_ONCE = 4;
 
@@ -97,14 +97,18 @@ function providerFor(
   return config.provider ? platformFields(model.settings) : undefined;
 }
 
-async function runTest(api: ApiClient, test: Test, model: RealModel | RecordedModel): Promise<CaseResult> {
+async function runTest(
+  { api, workspaces }: { api: ApiClient; workspaces: Workspaces },
+  test: Test,
+  model: RealModel | RecordedModel,
+): Promise<CaseResult> {
   const startedAt = performance.now();
   const { name, file, turns, expect } = test.testCase;
   const isRecorded = model instanceof RecordedModel;
   const runs = isRecorded || !expect.wakes.value ? 1 : model.repeat;
   const attempts: Attempt[] = [];
   try {
-    const agent = await installFor(api, test, providerFor(test, model));
+    const agent = await workspaces.install(test, providerFor(test, model));
     do attempts.push(await attempt(api, agent, test, isRecorded));
     while (attempts[0]?.woke && attempts.length < runs);
   } catch (error) {
@@ -129,12 +133,15 @@ export async function runTests(
   const options = { stateDir: throwAwayFolder(), ...(real ?? { routes: served?.routes, offline: true }) };
   return withPlatform(options, async (platform) => {
     if (real) await liveModel(platform, "--model");
+    const workspaces = new Workspaces(platform.api);
     const run = async (test: Test) => {
-      const result = await runTest(platform.api, test, model);
+      const result = await runTest({ api: platform.api, workspaces }, test, model);
       onResult(result);
       return result;
     };
-    // The recorded model plays one case at a time.
-    return pMap(tests, run, { concurrency: real ? CASES_AT_ONCE : 1 });
+    // The recorded model plays one case at a time, and those recorded with the same model in a row.
+    const modelOf = ({ testCase }: Test) => JSON.stringify(testCase.model);
+    const ordered = tests.toSorted((one, other) => modelOf(one).localeCompare(modelOf(other)));
+    return pMap(ordered, run, { concurrency: real ? CASES_AT_ONCE : 1 });
   }).finally(served?.close);
 }

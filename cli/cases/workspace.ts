@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { AgentConfig } from "../../src/bundle/config.ts";
 import { overlap } from "../../src/bundle/network.ts";
 import { catalog } from "../../src/catalog.ts";
@@ -55,41 +56,48 @@ function credentialsFor(config: AgentConfig, { credentials }: Case): Record<stri
   return Object.fromEntries(shapes.map(([name, shape]) => [name, madeUp(shape)]));
 }
 
-/**
- * Installs the bundle as it is, in a workspace of the case's own, so that no case spends another's budget.
- * `provider` is the model's credential; without one, the agent gets the platform's model.
- */
-export async function installFor(
-  api: ApiClient,
-  { bundle, testCase }: Test,
-  provider?: object,
-): Promise<AgentPath> {
-  const { config } = bundle;
-  const { workspace_id } = await api.call("POST /v1/workspaces", { body: { name: `case-${randomUUID()}` } });
-  const params = { workspace_id };
-  const credentials = {
-    ...credentialsFor(config, testCase),
-    ...(provider && { [config.provider ?? PROVIDER]: provider }),
-  };
-  await Promise.all(
-    Object.entries(credentials).map(([name, data]) =>
-      api.call("POST /v1/workspaces/{workspace_id}/credentials", { params, body: { name, data } }),
-    ),
-  );
-  if (provider && !config.provider) {
-    const body = { mode: "self_managed", credential_ref: PROVIDER, workspace_id } as const;
-    await api.call("PUT /v1/tenants/me/provider", { body });
+/** Gives each case a workspace of its own on one platform, so that no case spends another's budget. */
+export class Workspaces {
+  readonly #api: ApiClient;
+  #tenantProvider: object | undefined;
+
+  constructor(api: ApiClient) {
+    this.#api = api;
   }
-  const { zombie_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies", {
-    params,
-    body: bodyOf(bundle),
-  });
-  const agent = { workspace_id, zombie_id };
-  // A stopped agent still makes dry runs, and its schedules start no real ones.
-  if (config.triggers.some(({ type }) => type === "cron"))
-    await api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", {
-      params: agent,
-      body: { status: "stopped" },
+
+  /** Installs the bundle as it is. `provider` is the model's credential; without one, the agent gets the platform's model. */
+  async install({ bundle, testCase }: Test, provider?: object): Promise<AgentPath> {
+    const api = this.#api;
+    const { config } = bundle;
+    const { workspace_id } = await api.call("POST /v1/workspaces", {
+      body: { name: `case-${randomUUID()}` },
     });
-  return agent;
+    const params = { workspace_id };
+    const store = (name: string, data: object) =>
+      api.call("POST /v1/workspaces/{workspace_id}/credentials", { params, body: { name, data } });
+    await Promise.all(
+      Object.entries(credentialsFor(config, testCase)).map(([name, data]) => store(name, data)),
+    );
+    if (provider && config.provider) await store(config.provider, provider);
+    // A change of the tenant's model wakes the agents of all earlier cases, so it is made only when needed.
+    else if (provider && !isDeepStrictEqual(provider, this.#tenantProvider)) {
+      await store(PROVIDER, provider);
+      await api.call("PUT /v1/tenants/me/provider", {
+        body: { mode: "self_managed", credential_ref: PROVIDER, workspace_id },
+      });
+      this.#tenantProvider = provider;
+    }
+    const { zombie_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies", {
+      params,
+      body: bodyOf(bundle),
+    });
+    const agent = { workspace_id, zombie_id };
+    // A stopped agent still makes dry runs, and its schedules start no real ones.
+    if (config.triggers.some(({ type }) => type === "cron"))
+      await api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", {
+        params: agent,
+        body: { status: "stopped" },
+      });
+    return agent;
+  }
 }

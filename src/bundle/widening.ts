@@ -31,6 +31,9 @@ export function widenings(before: AgentConfig, after: AgentConfig): string[] {
   return [
     ...added("new host", before.allowedHosts, after.allowedHosts),
     ...added("new credential", before.credentials, after.credentials),
+    ...(after.provider && after.provider !== before.provider
+      ? [`new model credential ${after.provider}`]
+      : []),
     ...added("new tool", [...before.tools, ...mcpTools(before)], [...after.tools, ...mcpTools(after)]),
     ...added("new skill", before.skills, after.skills),
     ...added("new chain target", before.chain, after.chain),
