@@ -130,7 +130,12 @@ export async function runTests(
 ): Promise<CaseResult[]> {
   const model = real ?? new RecordedModel();
   const served = model instanceof RecordedModel ? await serveHosts(model.hosts) : undefined;
-  const options = { stateDir: throwAwayFolder(), ...(real ?? { routes: served?.routes, offline: true }) };
+  const options = {
+    stateDir: throwAwayFolder(),
+    ...(real ?? { routes: served?.routes, offline: true }),
+    // A large suite on a fast machine would pass the usual limit.
+    settings: { ...real?.settings, API_REQUESTS_PER_MINUTE: "1000000" },
+  };
   return withPlatform(options, async (platform) => {
     if (real) await liveModel(platform, "--model");
     const workspaces = new Workspaces(platform.api);

@@ -19,6 +19,7 @@ import { originOf } from "./origin.ts";
 import { pages } from "./pages.ts";
 import { renderProblem } from "./problems.ts";
 import { providerRoutes } from "./provider/routes.ts";
+import { limitRate } from "./rate-limit.ts";
 import { replayRoutes } from "./replays/routes.ts";
 import type { AppEnv } from "./route.ts";
 import { versionRoutes } from "./versions/routes.ts";
@@ -64,7 +65,7 @@ app.use((http, next) => {
 app.route("/v1/webhooks", decisionHooks).route("/v1/webhooks", deliveryHooks);
 for (const route of routes) mount(app, route);
 
-app.all("/mcp", async (http) => {
+app.all("/mcp", limitRate, async (http) => {
   const { serveMcp } = await import("./mcp/serve.ts");
   return serveMcp(http, (request) => app.fetch(request, http.env, http.executionCtx));
 });

@@ -4,6 +4,9 @@ import type { RequestFor, ResponseFor, Route } from "../client-types.ts";
 
 export type Send = (request: Request) => Response | Promise<Response>;
 
+/** The address too, or all MCP clients would share one rate limit. */
+const WHO_IS_CALLING = ["authorization", "cf-connecting-ip"];
+
 interface Parts {
   params?: Record<string, string>;
   query?: Record<string, unknown>;
@@ -40,10 +43,8 @@ export class Caller {
     );
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
-    const headers = {
-      authorization: this.#from.headers.get("authorization") ?? "",
-      "content-type": "application/json",
-    };
+    const headers = new Headers([...this.#from.headers].filter(([name]) => WHO_IS_CALLING.includes(name)));
+    headers.set("content-type", "application/json");
     const response = await this.#send(new Request(url, { method, headers, body: JSON.stringify(body) }));
     if (response.ok) return response.json();
     const { error_code, detail, hint } = await response.json<Record<string, string>>();
