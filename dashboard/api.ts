@@ -12,9 +12,22 @@ export class ApiError extends Error {
   }
 }
 
+/** Fired on `window` when the server no longer knows this browser. */
+export const SIGNED_OUT = "signed-out";
+
 interface Parts {
   params?: Record<string, string>;
+  query?: Record<string, string | number | undefined>;
   body?: unknown;
+}
+
+export function pathOf<R extends Route>(route: R, request: RequestFor<R>): string {
+  const { params = {}, query = {} } = request as Parts;
+  const path = route
+    .replace(/^\w+ /, "")
+    .replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name] ?? ""));
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
 /**
@@ -23,13 +36,10 @@ interface Parts {
  * @example await api("GET /v1/auth/sessions/{session_id}", { params: { session_id } });
  */
 export async function api<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
-  const { params = {}, body } = request as Parts;
-  const [method, template = ""] = route.split(" ");
-  const path = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name] ?? ""));
-  const response = await fetch(path, {
-    method,
+  const response = await fetch(pathOf(route, request), {
+    method: route.split(" ")[0],
     headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
+    body: JSON.stringify((request as Parts).body),
   }).catch(() => {
     throw new ApiError({
       detail: "The server could not be reached.",
@@ -37,7 +47,9 @@ export async function api<R extends Route>(route: R, request: RequestFor<R>): Pr
     });
   });
   if (response.ok) return response.status === 204 ? (undefined as ResponseFor<R>) : response.json();
-  if (response.headers.get("content-type") === "application/problem+json")
-    throw new ApiError(await response.json());
-  throw new ApiError({ detail: `The server answered ${response.status}.`, hint: "Try again in a moment." });
+  if (response.headers.get("content-type") !== "application/problem+json")
+    throw new ApiError({ detail: `The server answered ${response.status}.`, hint: "Try again in a moment." });
+  const error = new ApiError(await response.json());
+  if (error.code === "UZ-AUTH-002") dispatchEvent(new Event(SIGNED_OUT));
+  throw error;
 }

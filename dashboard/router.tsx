@@ -2,10 +2,12 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 /** A path's pattern, and the page that its capture groups are given to. */
-export type Page = [path: RegExp, render: (...groups: string[]) => VNode];
+export type Address = [path: RegExp, render: (...groups: string[]) => VNode];
 
 export function navigate(to: string, how: "pushState" | "replaceState" = "pushState"): void {
+  const { pathname } = location;
   history[how](null, "", to);
+  if (location.pathname !== pathname) scrollTo(0, 0);
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
@@ -16,6 +18,7 @@ export function Link({
 }: {
   href: string;
   class?: string;
+  "aria-current"?: "page";
   children: ComponentChildren;
 }): VNode {
   function follow(event: MouseEvent): void {
@@ -30,7 +33,28 @@ export function Link({
   );
 }
 
-export function Router({ pages, fallback }: { pages: Page[]; fallback: VNode }): VNode {
+/** A link that was cut short can end in half an escape. */
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Filters live in the address, so that a filtered page can be shared. */
+export function queryValue(name: string): string {
+  return new URLSearchParams(location.search).get(name) ?? "";
+}
+
+export function withQuery(name: string, value: string): string {
+  const url = new URL(location.href);
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  return url.pathname + url.search;
+}
+
+export function Router({ pages, fallback }: { pages: Address[]; fallback: VNode }): VNode {
   const [, setAddress] = useState(location.href);
   useEffect(() => {
     const update = (): void => setAddress(location.href);
@@ -43,7 +67,7 @@ export function Router({ pages, fallback }: { pages: Page[]; fallback: VNode }):
   const path = location.pathname.replace(/(.)\/$/, "$1");
   for (const [pattern, render] of pages) {
     const match = pattern.exec(path);
-    if (match) return render(...match.slice(1));
+    if (match) return render(...match.slice(1).map((group = "") => decoded(group)));
   }
   return fallback;
 }

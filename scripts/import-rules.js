@@ -51,6 +51,16 @@ export default {
       to: { path: "^src/api/", ...AT_RUN_TIME },
     },
     {
+      name: "the-dashboard-runs-only-pure-modules",
+      comment: "What it shares with the CLI and the Worker must run in a browser.",
+      from: { path: "^(dashboard|src/wording)/" },
+      to: {
+        path: "^(src|cli)/",
+        pathNot: "^src/(wording/|text/clip|billing/money|accounts/key-exchange)",
+        ...AT_RUN_TIME,
+      },
+    },
+    {
       name: "zod-is-for-the-network",
       from: { path: "^(src/bundle|cli|dashboard)/" },
       to: { path: library("zod") },

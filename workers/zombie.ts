@@ -184,7 +184,7 @@ export class ZombieObject extends DurableObject<Env> {
 
   async requestGrant(service: string, reason: string): Promise<{ grant: Grant; isNew: boolean }> {
     const { redactor } = await this.#zombie.keyring();
-    return this.#zombie.grants.request(service, redactor.text(reason));
+    return this.#flushed(this.#zombie.grants.request(service, redactor.text(reason)));
   }
 
   /** With a `nonce`, it is the only proof of authority, and works once. */

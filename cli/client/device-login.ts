@@ -2,6 +2,7 @@ import { newRecipient } from "../../src/accounts/key-exchange.ts";
 import { CliError, hasCode } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { promptedLines } from "../input/prompts.ts";
+import { openBrowser } from "../output/browser.ts";
 import { printNote, warning } from "../output/print.ts";
 import { bold, cyan } from "../output/text.ts";
 import type { Login } from "../state/logins.ts";
@@ -23,11 +24,6 @@ export async function deviceLogin(session: Session, token_name: string): Promise
   const sealed = await tradeCode(api, session_id);
   const refresh_token = sealed.refresh && (await terminal.open(sealed.refresh));
   return { token: await terminal.open(sealed), refresh_token, token_name, session_id };
-}
-
-async function openBrowser(url: string): Promise<void> {
-  const { default: open } = await import("open");
-  await open(url).catch(() => printNote(warning("No browser could be opened; use the address above.")));
 }
 
 async function tradeCode(api: ApiClient, session_id: string) {

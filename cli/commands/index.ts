@@ -43,6 +43,7 @@ export const COMMANDS: Record<string, Record<string, Loader>> = {
     logs: () => import("./logs.ts"),
     events: () => import("./events.ts"),
     why: () => import("./why.ts"),
+    open: () => import("./open.ts"),
     memory: () => import("./memory.ts"),
   },
   Account: {

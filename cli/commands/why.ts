@@ -1,10 +1,11 @@
+import { diagnose } from "../../src/wording/findings.ts";
 import { fetchAgent } from "../client/agents.ts";
 import { fetchEvents } from "../client/events.ts";
 import { command } from "../frame/command.ts";
 import { agentArgument, sinceFlag } from "../frame/values.ts";
 import { state } from "../output/format.ts";
 import { bold, dim } from "../output/text.ts";
-import { diagnose, findingLines } from "../views/findings.ts";
+import { findingLines } from "../views/findings.ts";
 
 const PAGE_SIZE = 200;
 const MOST_EVENTS = 1000;

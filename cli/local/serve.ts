@@ -1,4 +1,7 @@
 import { join, resolve } from "node:path";
+import { signLink } from "../../src/accounts/link-tokens.ts";
+import { OWNER } from "../../src/accounts/principal.ts";
+import { pagePath, SIGN_IN_FRAGMENT } from "../../src/wording/addresses.ts";
 import { bundleFolder } from "../bundles/read.ts";
 import { DEMO_AGENT } from "../demo/agent.ts";
 import { startIncident } from "../demo/play.ts";
@@ -35,7 +38,11 @@ async function logIn({ api, apiUrl, token, workspaceId }: OwnedPlatform): Promis
   return (reached ? "" : ` --api ${apiUrl}`) + (active === workspaceId ? "" : ` --workspace ${workspaceId}`);
 }
 
-async function readyLines({ api, apiUrl, secrets }: OwnedPlatform, stateDir: string): Promise<Line[]> {
+async function readyLines(
+  { api, apiUrl, secrets }: OwnedPlatform,
+  stateDir: string,
+  page: string,
+): Promise<Line[]> {
   const { provider, model, problem } = await api.call("GET /v1/tenants/me/provider", {});
   const { email, password } = ownerSignIn(secrets);
   const whyNone =
@@ -45,6 +52,7 @@ async function readyLines({ api, apiUrl, secrets }: OwnedPlatform, stateDir: str
   return [
     [bold(`The platform is running at ${apiUrl}`), dim("  (Ctrl-C stops it)")],
     ...(await fields({
+      "  Dashboard": apiUrl + page + SIGN_IN_FRAGMENT + signLink(secrets, OWNER),
       "  Sign in": `${email} / ${password}`,
       "  State": stateDir,
       "  Your model": whyNone ? `none yet. ${whyNone}` : `${model} (${provider})`,
@@ -80,8 +88,11 @@ export async function serve(
     const incident = stage && (await startIncident(platform, stage));
     if (json) printJson({ api_url: apiUrl, token, workspace_id: workspaceId });
     // The user may stop the agent in mid-run, which is no reason to stop serving.
-    await incident?.narrate(json ? printNote : print).catch((error) => reportError(error, false));
-    if (!json) print(...(await readyLines(platform, stateDir)), ...nextSteps(demo === true, flags));
+    const played = await incident
+      ?.narrate(json ? printNote : print)
+      .catch((error) => void reportError(error, false));
+    const page = played ? pagePath(workspaceId, DEMO_AGENT, played.event.event_id) : "/";
+    if (!json) print(...(await readyLines(platform, stateDir, page)), ...nextSteps(demo === true, flags));
     if (watched !== undefined) {
       const { installOnSave } = await import("./watch.ts");
       const workspace = activeWorkspace(apiUrl) ?? workspaceId;

@@ -1,6 +1,7 @@
 import type { ResponseFor } from "../../src/api/client-types.ts";
 import { formatDollars, toNanos } from "../../src/billing/money.ts";
-import type { ZombieStatus } from "../../src/history/shapes.ts";
+import { storeSecretStep } from "../../src/wording/findings.ts";
+import { wayBack } from "../../src/wording/states.ts";
 import type { AgentDetail, AgentSummary } from "../client/agents.ts";
 import { issueLines } from "../frame/report-error.ts";
 import { indented, localTime, relativeTime, state } from "../output/format.ts";
@@ -9,6 +10,8 @@ import { table } from "../output/table.ts";
 import { bold, cyan, red, type Text, withCommands, yellow } from "../output/text.ts";
 
 export type Installed = ResponseFor<"POST /v1/workspaces/{workspace_id}/zombies">;
+
+export { wayBack };
 
 export const NO_AGENTS = withCommands("No agents here yet. Start from a sample with `zombiectl init`.");
 
@@ -23,13 +26,6 @@ export async function agentListLines(page: {
     installed: (agent) => localTime(agent.created_at),
   });
   return [...rows, nextPage(page.cursor)];
-}
-
-/** How to get an agent that is not active working again. */
-export function wayBack(name: string, status: ZombieStatus): string {
-  return status === "killed"
-    ? `Run \`zombiectl delete ${name}\`, then install it again.`
-    : `Run \`zombiectl resume ${name}\`.`;
 }
 
 export function inactiveWarning({ name, status }: Pick<AgentSummary, "name" | "status">): Line {
@@ -59,13 +55,6 @@ export function spend(usedDollars: number, capDollars: number | null): Text {
 
 export function lastEvent({ last_event }: AgentSummary): Text {
   return last_event ? [state(last_event.status), " ", relativeTime(last_event.at)] : "none";
-}
-
-export function storeSecretStep(credential: string): string {
-  return (
-    `Store it as "webhook_secret" with \`zombiectl credential add ${credential} --data=@-\`; ` +
-    "if that credential exists, add --force and give its other fields again."
-  );
 }
 
 export function webhookLines({

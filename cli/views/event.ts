@@ -1,5 +1,7 @@
 import { formatDollars } from "../../src/billing/money.ts";
 import type { EventRow, ToolStep } from "../../src/history/shapes.ts";
+import { type Explanation, explanationOf } from "../../src/wording/findings.ts";
+import { shortActor } from "../../src/wording/format.ts";
 import { duration, indented, localTime, oneLine, plural, state } from "../output/format.ts";
 import type { Line } from "../output/print.ts";
 import { bold, dim, green, red, type Text, withCommands, yellow } from "../output/text.ts";
@@ -59,11 +61,6 @@ function quoteLines({ evidence = [] }: ToolStep, event: EventRow): Line[] {
   });
 }
 
-/** The end of a user's id tells people apart, and the whole would fill the line. */
-export function shortActor(actor: string): string {
-  return actor.replace(/(?<=steer:)[\da-f-]{30}(?=[\da-f]{6}$)/, "…");
-}
-
 export function outcome({ status, count, tokens, cost_nanos, wall_ms }: EventRow): Text {
   const figures = [
     wall_ms && duration(wall_ms),
@@ -84,16 +81,6 @@ export function stepLines(step: Pick<ToolStep, "name" | "arguments" | "status" |
     ["  ", STEP_MARKS[status], " ", oneLine(name, 80), " ", dim(`${given} ${duration(ms)}`)],
     ...explanationLines({ code: error?.code, cause: error?.message, next_step: error?.hint }, "    "),
   ];
-}
-
-interface Explanation {
-  code?: string;
-  cause?: string;
-  next_step?: string;
-}
-
-export function explanationOf({ error, cause, next_step }: EventRow): Explanation {
-  return { code: error?.code, cause: cause ?? error?.message, next_step: next_step ?? error?.hint };
 }
 
 export function causeLines(event: EventRow): Line[] {

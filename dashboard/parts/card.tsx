@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Loaded } from "../use-load.ts";
+import type { Loaded } from "../hooks/use-load.ts";
+import { Link } from "../router.tsx";
 import { Form } from "./form.tsx";
 import { Failure } from "./notice.tsx";
 
@@ -10,7 +11,7 @@ interface CardProps {
   children?: ComponentChildren;
 }
 
-/** One page. It names the tab, and takes the focus to its first field or else its heading. */
+/** A page that stands alone, outside the workspace. It names the tab, and takes the focus to its first field or else its heading. */
 export function Card({ title, lead, children }: CardProps): VNode {
   const card = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
@@ -20,13 +21,21 @@ export function Card({ title, lead, children }: CardProps): VNode {
   }, [title]);
 
   return (
-    <main class="card" ref={card}>
-      <div class="stack tight">
-        <h1 tabIndex={-1}>{title}</h1>
-        {lead && <p class="soft">{lead}</p>}
-      </div>
-      {children}
-    </main>
+    <div class="frame">
+      <header>
+        <Link href="/" class="brand">
+          <img src="/icon.svg" alt="" width={28} height={28} />
+          zombie-edge
+        </Link>
+      </header>
+      <main class="card" ref={card}>
+        <div class="stack tight">
+          <h1 tabIndex={-1}>{title}</h1>
+          {lead && <p class="soft">{lead}</p>}
+        </div>
+        {children}
+      </main>
+    </div>
   );
 }
 
@@ -47,7 +56,7 @@ export function Pending({ error, reload }: Loaded<unknown>): VNode {
   );
 }
 
-export function Facts({ of }: { of: Record<string, string> }): VNode {
+export function Facts({ of }: { of: Record<string, ComponentChildren> }): VNode {
   return (
     <dl class="facts">
       {Object.entries(of).map(([name, value]) => (

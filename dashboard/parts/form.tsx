@@ -10,12 +10,19 @@ interface FormProps {
   action: string;
   /** For an action that is not the page's main one. */
   quiet?: boolean;
+  /** For an action that cannot be undone. */
+  danger?: boolean;
   onSubmit(field: Fields): Promise<unknown>;
   children?: ComponentChildren;
 }
 
+/** By the second click of a double click, the next approval may have moved under the pointer. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
 /** Every action is a form: it runs once at a time, and shows its own failure without losing what was typed. */
-export function Form({ action, quiet, onSubmit, children }: FormProps): VNode {
+export function Form({ action, quiet, danger, onSubmit, children }: FormProps): VNode {
   const [{ busy, error }, setState] = useState<{ busy?: true; error?: Error }>({});
 
   async function submit(event: SubmitEvent): Promise<void> {
@@ -36,7 +43,12 @@ export function Form({ action, quiet, onSubmit, children }: FormProps): VNode {
       {children}
       {error && <Failure error={error} />}
       {/* Not `disabled`, which would drop the keyboard's focus. */}
-      <button type="submit" class={quiet ? undefined : "primary"} aria-disabled={busy}>
+      <button
+        type="submit"
+        class={danger ? "danger" : quiet ? undefined : "primary"}
+        aria-disabled={busy}
+        onClick={ignoreSecondClick}
+      >
         {action}
       </button>
     </form>
@@ -58,6 +70,34 @@ export function Field({
           {help}
         </p>
       )}
+    </div>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  name: string;
+  options: readonly string[];
+  initial?: string;
+}
+
+export function Choice({ label, name, options, initial }: ChoiceProps): VNode {
+  const id = useId();
+  const [value, setValue] = useState(initial ?? options[0]);
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        name={name}
+        required
+        value={value}
+        onChange={(event) => setValue(event.currentTarget.value)}
+      >
+        {options.map((option) => (
+          <option key={option}>{option}</option>
+        ))}
+      </select>
     </div>
   );
 }

@@ -1,26 +1,42 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { Explanation } from "../../src/wording/findings.ts";
+import type { Tone } from "../../src/wording/states.ts";
 import { ApiError } from "../api.ts";
 
-export function Notice({
-  tone,
-  children,
-}: {
-  tone: "good" | "warn" | "bad";
-  children: ComponentChildren;
-}): VNode {
+export function Notice({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
   return (
-    <p class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       {children}
-    </p>
+    </div>
   );
 }
 
-/** The cause and the next step. The server marks commands with backticks. */
+/** The server marks commands with backticks. */
+export function WithCommands({ text }: { text: string }): VNode {
+  return <>{text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
+}
+
 export function Failure({ error }: { error: Error }): VNode {
-  const text = error instanceof ApiError ? `${error.message} ${error.hint}` : error.message;
   return (
     <Notice tone="bad">
-      {text.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}
+      <WithCommands text={error instanceof ApiError ? `${error.message} ${error.hint}` : error.message} />
+    </Notice>
+  );
+}
+
+/** A cause and the next step. */
+export function Explained({ tone, code, cause, next_step }: Explanation & { tone: Tone }): VNode | null {
+  if (!cause) return null;
+  return (
+    <Notice tone={tone}>
+      <p class="cause">
+        <WithCommands text={cause} /> {code && <a href={`/docs/errors#${code}`}>{code}</a>}
+      </p>
+      {next_step && (
+        <p>
+          <WithCommands text={next_step} />
+        </p>
+      )}
     </Notice>
   );
 }

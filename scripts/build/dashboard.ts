@@ -13,8 +13,10 @@ export async function buildDashboard(): Promise<void> {
     target: "es2022",
     jsx: "automatic",
     jsxImportSource: "preact",
+    loader: { ".woff2": "file" },
     logLevel: "warning",
   });
   for (const file of ["index.html", "icon.svg"])
     await copyFile(`dashboard/${file}`, `dist/dashboard/${file}`);
+  await copyFile("node_modules/@fontsource-variable/inter/LICENSE", "dist/dashboard/inter-license.txt");
 }

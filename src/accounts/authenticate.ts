@@ -37,7 +37,8 @@ function personOf(member: Member | null | undefined): Principal {
 async function browserPrincipal(env: Env, request: Request): Promise<Principal> {
   const visitor = await visitorOf(env, request);
   if (!visitor) throw new Problem("UZ-AUTH-002", "The request has no token.");
-  return { ...personOf(visitor.member), inBrowser: true };
+  // A session that came from a terminal must not be a way for that terminal to get further logins.
+  return { ...personOf(visitor.member), ...(visitor.deviceId === null && { inBrowser: true }) };
 }
 
 function isOurs(token: string): boolean {

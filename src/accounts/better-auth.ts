@@ -7,13 +7,12 @@ import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { logError } from "../platform/log.ts";
-import { cookieSettings } from "./browser-session.ts";
+import { cookieSettings, SESSION_SECONDS } from "./browser-session.ts";
 import { issuerOptions } from "./issuer-sign-in.ts";
 import { issuerUnavailable } from "./issuer-tokens.ts";
 import { type Issuer, issuerOf } from "./settings.ts";
 import { browserSessions, ISSUER_PROVIDER, signInMethods, users, verifications } from "./tables.ts";
 
-const SESSION_SECONDS = 7 * 24 * 3600;
 /** The page that a browser comes back to from the issuer, with `?error=` if it failed. */
 const RETURN_PAGE = "/sso";
 

@@ -24,10 +24,13 @@ export async function activateRefreshToken(db: Database, id: string): Promise<vo
 }
 
 /** The token does not rotate: several commands may share one saved login, and a lost reply must not end it. */
-export async function redeemRefreshToken(db: Database, secret: string): Promise<Member> {
+export async function redeemRefreshToken(
+  db: Database,
+  secret: string,
+): Promise<Member & { deviceId: string }> {
   const isThisOne = and(eq(refreshTokens.hash, hashOf(secret)), isLive());
-  const [, [found]] = await db.batch([
-    db.update(refreshTokens).set(renewal()).where(isThisOne),
+  const [[device], [found]] = await db.batch([
+    db.update(refreshTokens).set(renewal()).where(isThisOne).returning({ id: refreshTokens.id }),
     db
       .select()
       .from(members)
@@ -35,8 +38,8 @@ export async function redeemRefreshToken(db: Database, secret: string): Promise<
         eq(members.userId, db.select({ id: refreshTokens.userId }).from(refreshTokens).where(isThisOne)),
       ),
   ]);
-  if (!found) throw new Problem("UZ-AUTH-002", "This login has expired or was revoked.");
-  return found;
+  if (!device || !found) throw new Problem("UZ-AUTH-002", "This login has expired or was revoked.");
+  return { ...found, deviceId: device.id };
 }
 
 export async function revokeRefreshToken(db: Database, secret: string): Promise<void> {

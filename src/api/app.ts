@@ -16,12 +16,14 @@ import { memoryRoutes } from "./memories/routes.ts";
 import { mount } from "./mount.ts";
 import { operationRoutes } from "./operations/routes.ts";
 import { originOf } from "./origin.ts";
+import { overviewRoutes } from "./overview/routes.ts";
 import { pages } from "./pages.ts";
 import { renderProblem } from "./problems.ts";
 import { providerRoutes } from "./provider/routes.ts";
 import { limitRate } from "./rate-limit.ts";
 import { replayRoutes } from "./replays/routes.ts";
 import type { AppEnv } from "./route.ts";
+import { paymentHooks, topUpRoutes } from "./top-ups/routes.ts";
 import { versionRoutes } from "./versions/routes.ts";
 import { decisionHooks } from "./webhooks/decisions.ts";
 import { deliveryHooks } from "./webhooks/deliveries.ts";
@@ -36,6 +38,7 @@ const routes = [
   memberRoutes,
   keyRoutes,
   workspaceRoutes,
+  overviewRoutes,
   credentialRoutes,
   zombieRoutes,
   versionRoutes,
@@ -46,6 +49,7 @@ const routes = [
   approvalRoutes,
   grantRoutes,
   billingRoutes,
+  topUpRoutes,
   providerRoutes,
   operationRoutes,
 ].flat();
@@ -62,6 +66,7 @@ app.use((http, next) => {
   return next();
 });
 
+app.route("/v1/webhooks", paymentHooks);
 app.route("/v1/webhooks", decisionHooks).route("/v1/webhooks", deliveryHooks);
 for (const route of routes) mount(app, route);
 

@@ -30,7 +30,7 @@ export const pages = new Hono<AppEnv>()
   .get("*", strictHeaders, async (http) => {
     if (http.req.path.startsWith("/v1/")) return http.notFound();
     // The dashboard routes in the browser, so any path that names no file gets its one page.
-    const isFile = /\.\w+$/.test(http.req.path);
+    const isFile = /^\/[^/]+\.\w+$/.test(http.req.path);
     const asset = await http.env.ASSETS.fetch(
       isFile ? http.req.raw : new Request(new URL("/", http.req.url), http.req.raw),
     );

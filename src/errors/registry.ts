@@ -35,6 +35,7 @@ export const ERRORS = {
   "UZ-ACCOUNT-005": [409, "Account conflict", "Run `zombiectl member list` to see who holds which role."],
   "UZ-ACCOUNT-006": [401, "Wrong email or password", "Check both and try again."],
   "UZ-ACCOUNT-007": [404, "Invitation not found", "List the open invitations to find its id."],
+  "UZ-ACCOUNT-008": [401, "Sign-in link not valid", "Sign in, or run `zombiectl open` for a new link."],
 
   "UZ-APIKEY-001": [401, "Unknown API key", "Check the key, or create a new one."],
   "UZ-APIKEY-003": [404, "API key not found", "Run `zombiectl key list`."],
@@ -158,6 +159,12 @@ export const ERRORS = {
     "Ask the deployment's owner to run `zombiectl billing credit <dollars>`.",
   ],
   "UZ-BILLING-006": [404, "Charge not found", "Run `zombiectl billing show`."],
+  "UZ-BILLING-020": [409, "Top-ups are not set up", "Ask the deployment's owner for credit."],
+  "UZ-BILLING-021": [
+    502,
+    "Checkout did not start",
+    "Try again; if it lasts, the owner should check STRIPE_SECRET_KEY.",
+  ],
 
   "UZ-TOOL-001": [400, "Invalid tool arguments", "Call the tool again with arguments that fit its schema."],
   "UZ-TOOL-002": [

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt } from "drizzle-orm";
+import { and, asc, desc, eq, gt, lt } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
@@ -10,6 +10,7 @@ interface ApprovalFilter {
   zombieId?: string;
   status?: string;
   kind?: string;
+  newestFirst?: boolean;
   after?: string;
   limit: number;
 }
@@ -28,7 +29,8 @@ export function saveApproval(db: Database, detail: Approval): BatchItem<"sqlite"
 }
 
 export async function listApprovals(db: Database, filter: ApprovalFilter): Promise<Approval[]> {
-  const { workspaceId, zombieId, status, kind, after, limit } = filter;
+  const { workspaceId, zombieId, status, kind, newestFirst, after, limit } = filter;
+  const [order, isBeyond] = newestFirst ? [desc, lt] : [asc, gt];
   const found = await db
     .select({ detail: approvals.detail })
     .from(approvals)
@@ -38,10 +40,10 @@ export async function listApprovals(db: Database, filter: ApprovalFilter): Promi
         zombieId ? eq(approvals.zombieId, zombieId) : undefined,
         status ? eq(approvals.status, status) : undefined,
         kind ? eq(approvals.kind, kind) : undefined,
-        after ? gt(approvals.gateId, after) : undefined,
+        after ? isBeyond(approvals.gateId, after) : undefined,
       ),
     )
-    .orderBy(asc(approvals.gateId))
+    .orderBy(order(approvals.gateId))
     .limit(limit);
   return found.map(({ detail }) => detail);
 }

@@ -1,8 +1,8 @@
-import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
-import type { EventRow } from "./shapes.ts";
+import type { EventRow, EventStatus } from "./shapes.ts";
 import { events } from "./tables.ts";
 
 /** D1 takes 100 bound parameters in a statement, and a row has seven. */
@@ -15,6 +15,7 @@ export interface EventFilter {
   zombieId?: string;
   actorGlob?: string;
   actorPrefix?: string;
+  statuses?: EventStatus[];
   since?: number;
   before?: string;
   limit: number;
@@ -64,7 +65,7 @@ function actorMatches(glob: string): SQL | undefined {
 }
 
 export async function listEvents(db: Database, filter: EventFilter): Promise<EventRow[]> {
-  const { workspaceId, zombieId, actorGlob, actorPrefix, since, before, limit } = filter;
+  const { workspaceId, zombieId, actorGlob, actorPrefix, statuses, since, before, limit } = filter;
   const found = await db
     .select({ detail: events.detail })
     .from(events)
@@ -76,6 +77,7 @@ export async function listEvents(db: Database, filter: EventFilter): Promise<Eve
           : eq(events.workspaceId, workspaceId),
         actorGlob ? actorMatches(actorGlob) : undefined,
         actorPrefix ? actorStartsWith(actorPrefix) : undefined,
+        statuses && inArray(events.status, statuses),
         since ? gte(events.eventId, String(since).padStart(13, "0")) : undefined,
         before ? lt(events.eventId, before) : undefined,
       ),

@@ -9,7 +9,7 @@ export const failureSchema = z.object({
   hint: z.string(),
 });
 
-const eventStatusSchema = z.enum([
+export const eventStatusSchema = z.enum([
   // Open: waiting or running, and parked.
   "received",
   "awaiting_approval",

@@ -2,13 +2,14 @@ import type { SharedMemoryObject } from "../../workers/shared-memory.ts";
 import type { WalletObject } from "../../workers/wallet.ts";
 import type { ZombieObject } from "../../workers/zombie.ts";
 import type { AccountSettings } from "../accounts/settings.ts";
+import type { StripeSettings } from "../billing/top-ups.ts";
 import type { ModelSettings } from "../models/types.ts";
 import type { TraceSettings } from "../operations/traces.ts";
 import type { MasterKeys } from "../vault/master-keys.ts";
 import type { QueueMessage } from "../zombie/queue-messages.ts";
 
 /** The bindings of wrangler.toml, and the deployment's secrets and settings. */
-export interface Env extends AccountSettings, MasterKeys, ModelSettings, TraceSettings {
+export interface Env extends AccountSettings, MasterKeys, ModelSettings, StripeSettings, TraceSettings {
   DB: D1Database;
   VAULT: KVNamespace;
   RUNS: Queue<QueueMessage>;

@@ -107,7 +107,7 @@ export class Outbox {
       status: profile.status,
       updatedAt: profile.updatedAt,
       outline: outlineOf(profile.config, profile.version, profile.settings.notify),
-      activity: { ...done, backlog: inbox.waiting.count },
+      activity: { ...done, backlog: inbox.waiting.count, requests: grants.requests },
       uses: usesOf(profile.config, grants.further, profile.settings.notify),
     };
     return { ...summary, key: JSON.stringify(summary) };

@@ -13,7 +13,7 @@ export interface Outline {
   notify?: Notify;
 }
 
-const DAYS_KEPT = 14;
+export const DAYS_KEPT = 14;
 
 interface Day {
   date: string;
@@ -30,6 +30,8 @@ export interface Activity {
   ledger: Ledger;
   /** The latest days (UTC) on which it ran, oldest first. */
   days: Day[];
+  /** The grants that wait for a person. */
+  requests?: { service: string; reason: string; requestedAt: number }[];
   /** Why the latest notice could not be sent. */
   noticeFailure?: Failure;
   last: { event_id: string; status: EventStatus; at: number; error?: Failure } | null;

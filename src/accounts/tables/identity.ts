@@ -59,6 +59,8 @@ export const browserSessions = sqliteTable(
     /** Useless alone: the cookie is this with a signature. */
     token: text("token").notNull().unique(),
     expiresAt: date("expires_at").notNull(),
+    /** Ours: the terminal's login that this session came from by a link, and ends with. */
+    deviceId: text("device_id"),
     ipAddress: text("ip_address"),
     userAgent: text("user_agent"),
   },
@@ -68,7 +70,7 @@ export const browserSessions = sqliteTable(
   ],
 );
 
-/** The state of sign-ins that are away at the issuer. */
+/** The state of sign-ins that are away at the issuer, and the sign-in links that are spent. */
 export const verifications = sqliteTable(
   "verifications",
   {

@@ -5,11 +5,12 @@ import { pageOf, pageQuery } from "../paging.ts";
 
 export const listApprovals = operation({
   route: "GET /v1/workspaces/{workspace_id}/approvals",
-  summary: "List approvals, oldest first",
+  summary: "List approvals, by default oldest first",
   access: "user",
   query: pageQuery.extend({
     status: z.enum([...approvalStatusSchema.options, "all"]).default("pending"),
     zombie_id: z.string().optional(),
+    order: z.enum(["oldest", "newest"]).default("oldest"),
     gate_kind: z.string().optional(),
   }),
   response: pageOf(approvalSchema),

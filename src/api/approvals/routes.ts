@@ -25,6 +25,7 @@ export const approvalRoutes = [
       zombieId: query.zombie_id && (await requireZombie(env, workspace.id, query.zombie_id)).id,
       status: query.status === "all" ? undefined : query.status,
       kind: query.gate_kind,
+      newestFirst: query.order === "newest",
       after: decodeCursor(query.cursor).id,
       limit: query.limit + 1,
     });

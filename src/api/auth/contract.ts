@@ -12,7 +12,14 @@ export const showSignIn = operation({
     open_signup: z.boolean(),
     /** The OIDC issuer's name; null where people sign in with passwords. */
     issuer: z.string().nullable(),
-    visitor: z.object({ email: z.string(), is_member: z.boolean() }).nullable(),
+    visitor: z
+      .object({
+        email: z.string(),
+        is_member: z.boolean(),
+        /** Such a session cannot approve a terminal or change the password. */
+        from_terminal: z.literal(true).optional(),
+      })
+      .nullable(),
   }),
 });
 
@@ -46,6 +53,22 @@ export const startIssuerSignIn = operation({
   summary: "Get the address at which a browser signs in through the OIDC issuer",
   access: "public",
   response: z.object({ url: z.string() }),
+});
+
+export const createSignInLink = operation({
+  route: "POST /v1/auth/links",
+  summary: "Trade a terminal's refresh token for the token of a link that signs a browser in, once",
+  access: "public",
+  body: z.object({ refresh_token: z.string().max(128) }),
+  status: 201,
+  response: z.object({ token: z.string() }),
+});
+
+export const redeemSignInLink = operation({
+  route: "POST /v1/auth/links/redeem",
+  summary: "Sign a browser in with a link's token; sets the session cookie",
+  access: "public",
+  body: z.object({ token: z.string().max(256) }),
 });
 
 export const signOut = operation({

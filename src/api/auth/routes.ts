@@ -1,11 +1,13 @@
 import { isFromOwnOrigin, refuseOtherOrigin, visitorOf } from "../../accounts/browser-session.ts";
 import { enrolOwner, enrolWithNewTenant, hasOwner } from "../../accounts/enrolment.ts";
+import { signLink } from "../../accounts/link-tokens.ts";
 import { findMember } from "../../accounts/members.ts";
 import { refusePasswords } from "../../accounts/newcomer.ts";
 import type { Principal } from "../../accounts/principal.ts";
 import { type Counter, clientOf, countAttempt, limitFailures } from "../../accounts/rate-limits.ts";
-import { revokeDevices } from "../../accounts/refresh-tokens.ts";
+import { redeemRefreshToken, revokeDevices } from "../../accounts/refresh-tokens.ts";
 import { isSignUpOpen, issuerOf } from "../../accounts/settings.ts";
+import { redeemLink } from "../../accounts/sign-in-links.ts";
 import { Problem } from "../../errors/problem.ts";
 import { database } from "../../platform/database.ts";
 import { tokenFor, welcome } from "../members/answers.ts";
@@ -13,9 +15,13 @@ import { type Route, route } from "../route.ts";
 import * as contract from "./contract.ts";
 import { loginRoutes } from "./login-routes.ts";
 
-/** Loads better-auth for a request that changes cookies, which another site's page may not ask for. */
-function sessionsFor(request: Request) {
+/** Another site's page may not ask for a change of cookies. */
+function guardCookies(request: Request): void {
   if (request.headers.has("origin") && !isFromOwnOrigin(request)) refuseOtherOrigin();
+}
+
+function sessionsFor(request: Request) {
+  guardCookies(request);
   return import("../../accounts/better-auth.ts");
 }
 
@@ -30,9 +36,13 @@ function passwordCounters(request: Request, email: string): Counter[] {
 
 function requireBrowser({ inBrowser }: Principal): void {
   if (inBrowser) return;
-  throw new Problem("UZ-AUTH-001", "Only a signed-in browser can do this; a token or key cannot.", {
-    hint: "Open this deployment in a browser and sign in.",
-  });
+  throw new Problem(
+    "UZ-AUTH-001",
+    "Only a signed-in browser can do this; a token, a key or a terminal's link cannot.",
+    {
+      hint: "Open this deployment in a browser and sign in.",
+    },
+  );
 }
 
 const withCookies = (headers: Headers): Response => new Response(null, { status: 204, headers });
@@ -44,7 +54,13 @@ export const authRoutes: Route[] = [
       needs_setup: !owned,
       open_signup: isSignUpOpen(env),
       issuer: issuerOf(env)?.name ?? null,
-      visitor: visitor ? { email: visitor.email, is_member: visitor.member !== null } : null,
+      visitor: visitor
+        ? {
+            email: visitor.email,
+            is_member: visitor.member !== null,
+            from_terminal: visitor.deviceId ? (true as const) : undefined,
+          }
+        : null,
     };
   }),
 
@@ -74,6 +90,15 @@ export const authRoutes: Route[] = [
     await countAttempt(env, ["logins", clientOf(req.raw)]);
     const { url, headers } = await leaveForIssuer(env, req.raw, issuer);
     return Response.json({ url }, { headers });
+  }),
+
+  route(contract.createSignInLink, async ({ env, body }) => ({
+    token: signLink(env, await redeemRefreshToken(database(env), body.refresh_token)),
+  })),
+
+  route(contract.redeemSignInLink, async ({ env, http: { req }, body }) => {
+    guardCookies(req.raw);
+    return withCookies(new Headers({ "set-cookie": await redeemLink(env, req.raw, body.token) }));
   }),
 
   route(contract.signOut, async ({ env, http: { req } }) => {

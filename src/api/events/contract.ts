@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { eventSchema } from "../../history/shapes.ts";
+import { eventSchema, eventStatusSchema } from "../../history/shapes.ts";
 import { operation } from "../operation.ts";
 import { pageOf, pageQuery } from "../paging.ts";
 
@@ -7,6 +7,12 @@ const eventQuery = pageQuery.extend({
   /** `*` matches any run of characters. */
   actor: z.string().max(256).optional(),
   actor_prefix: z.string().max(256).optional(),
+  /** One status, or several with commas between them. */
+  status: z
+    .string()
+    .transform((list) => [...new Set(list.split(","))])
+    .pipe(z.array(eventStatusSchema))
+    .optional(),
   /** A duration such as `2h` or `1h30m`, or an RFC 3339 time. A cursor keeps the window that it was made in. */
   since: z.string().max(64).optional(),
 });

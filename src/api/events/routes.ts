@@ -28,6 +28,7 @@ async function page(
     zombieId,
     actorGlob: query.actor,
     actorPrefix: query.actor_prefix,
+    statuses: query.status,
     since,
     before,
     limit: query.limit + 1,

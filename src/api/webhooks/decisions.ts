@@ -4,7 +4,7 @@ import { Problem } from "../../errors/problem.ts";
 import { senderFor } from "../../webhooks/senders/index.ts";
 import { zombieOf } from "../../zombie/stub.ts";
 import type { AppEnv } from "../route.ts";
-import { rawBody, zombieIdOf } from "./receive.ts";
+import { boundedBody, zombieIdOf } from "./receive.ts";
 
 const approvalDecision = z.object({ action_id: z.string(), decision: z.enum(["approve", "deny"]) });
 const grantDecision = z.object({
@@ -12,12 +12,6 @@ const grantDecision = z.object({
   decision: z.enum(["approved", "denied"]),
   nonce: z.string(),
 });
-
-async function bodyOf(http: Context<AppEnv>): Promise<Uint8Array> {
-  const body = await rawBody(http.req.raw);
-  if (!body) throw new Problem("UZ-WH-030", "The body is larger than 1 MiB.");
-  return body;
-}
 
 function parseDecision<Schema extends z.ZodObject>(schema: Schema, body: Uint8Array): z.output<Schema> {
   try {
@@ -49,7 +43,7 @@ async function checkSignature({ env, req }: Context<AppEnv>, body: Uint8Array): 
 export const decisionHooks = new Hono<AppEnv>()
   .post("/:zombie_id/approval", async (http) => {
     const zombie = zombieOf(http.env, zombieIdOf(http));
-    const body = await bodyOf(http);
+    const body = await boundedBody(http);
     if (http.req.header("x-slack-signature")) {
       const { gate_id, status } = await zombie.decideFromSlack(
         Object.fromEntries(http.req.raw.headers),
@@ -63,7 +57,7 @@ export const decisionHooks = new Hono<AppEnv>()
     return http.json({ status: "resolved", action_id, decision });
   })
   .post("/:zombie_id/grant-approval", async (http) => {
-    const { grant_id, decision, nonce } = parseDecision(grantDecision, await bodyOf(http));
+    const { grant_id, decision, nonce } = parseDecision(grantDecision, await boundedBody(http));
     await zombieOf(http.env, zombieIdOf(http)).decideGrant(
       grant_id,
       decision === "approved" ? "approved" : "revoked",

@@ -28,6 +28,12 @@ export async function rawBody(request: Request): Promise<Uint8Array | undefined>
   return size > MOST_BODY_BYTES ? undefined : Buffer.concat(pieces);
 }
 
+export async function boundedBody(http: Context<AppEnv>): Promise<Uint8Array> {
+  const body = await rawBody(http.req.raw);
+  if (!body) throw new Problem("UZ-WH-030", "The body is larger than 1 MiB.");
+  return body;
+}
+
 /** What the sender is told. Throws where that is an error. */
 export function replyTo(answer: Answer): { status: number; body: object } {
   if (answer.outcome !== "rejected") return respond(answer);

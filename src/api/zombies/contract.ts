@@ -2,9 +2,9 @@ import { z } from "zod";
 import { failureSchema, zombieStatusSchema } from "../../history/shapes.ts";
 import { operation } from "../operation.ts";
 import { cursorParam } from "../paging.ts";
-import { installedSchema, notifySchema, webhookSchema } from "./shapes.ts";
+import { daySchema, installedSchema, notifySchema, permissionsSchema, webhookSchema } from "./shapes.ts";
 
-const zombieSummary = z.object({
+export const zombieSummary = z.object({
   id: z.string(),
   name: z.string(),
   status: zombieStatusSchema,
@@ -72,6 +72,8 @@ export const showZombie = operation({
     source_markdown: z.string(),
     webhooks: z.array(webhookSchema),
     schedules: z.array(schedule),
+    permissions: permissionsSchema,
+    days: z.array(daySchema),
   }),
 });
 

@@ -12,7 +12,7 @@ import { route } from "../route.ts";
 import { replyTo } from "../webhooks/receive.ts";
 import * as contract from "./contract.ts";
 import { update } from "./update.ts";
-import { installedView, summaryView, webhooksView } from "./views.ts";
+import { daysView, installedView, permissionsView, summaryView, webhooksView } from "./views.ts";
 
 const MOST_PER_PAGE = 100;
 
@@ -70,6 +70,8 @@ export const zombieRoutes = [
       description: profile.config.description,
       webhooks,
       schedules,
+      permissions: permissionsView(profile.config),
+      days: daysView([current]),
     };
   }),
 

@@ -35,3 +35,30 @@ export const notifySchema = z.union([
   z.strictObject({ slack: z.string().regex(/^\S{1,81}$/) }),
   z.strictObject({ webhook: z.string().max(64) }),
 ]);
+
+/** One of the last 14 days (UTC). They come oldest first, idle ones too. */
+export const daySchema = z.object({
+  date: z.string(),
+  runs: z.int(),
+  failures: z.int(),
+  cost_nanos: z.int(),
+});
+
+/** What TRIGGER.md lets an agent do. */
+export const permissionsSchema = z.object({
+  skills: z.array(z.string()),
+  tools: z.array(z.string()),
+  credentials: z.array(z.string()),
+  hosts: z.array(z.string()),
+  mcp_servers: z.array(z.string()),
+  chain: z.array(z.string()),
+  limits: z.record(z.string(), z.int()),
+  gates: z.array(
+    z.object({
+      tool: z.string(),
+      action: z.string(),
+      condition: z.string().optional(),
+      behavior: z.enum(["approve", "auto_kill"]),
+    }),
+  ),
+});

@@ -1,15 +1,18 @@
 import { spentIn } from "../../billing/ledger.ts";
 import { toDollars } from "../../billing/money.ts";
+import type { AgentConfig } from "../../bundle/config.ts";
 import type { Installed } from "../../fleet/install.ts";
 import type { ZombieRecord } from "../../fleet/zombies.ts";
 import type { Env } from "../../platform/env.ts";
 import { listCredentials } from "../../vault/credentials.ts";
 import { senderFor } from "../../webhooks/senders/index.ts";
 import type { Profile } from "../../zombie/profile.ts";
+import { DAYS_KEPT } from "../../zombie/summary.ts";
 import { capInDollars, capsView } from "../billing/views.ts";
 import type { ResponseOf } from "../operation.ts";
-import type { installZombie, listZombies } from "./contract.ts";
+import type { installZombie, listZombies, showZombie } from "./contract.ts";
 
+type DetailView = ResponseOf<typeof showZombie>;
 type InstalledView = ResponseOf<typeof installZombie>;
 
 export function summaryView({
@@ -41,6 +44,39 @@ export function summaryView({
       daily_dollars: toDollars(outline.budget.daily),
       run_dollars: capInDollars(outline.budget.run),
     },
+  };
+}
+
+/** The recent days of these agents, added up. */
+export function daysView(agents: ZombieRecord[]): DetailView["days"] {
+  const now = Date.now();
+  const days = new Map(
+    Array.from({ length: DAYS_KEPT }, (_, index) => {
+      const date = new Date(now - (DAYS_KEPT - 1 - index) * 86_400_000).toISOString().slice(0, 10);
+      return [date, { date, runs: 0, failures: 0, cost_nanos: 0 }];
+    }),
+  );
+  for (const { date, runs, failures, nanos } of agents.flatMap(({ activity }) => activity.days)) {
+    const day = days.get(date);
+    if (!day) continue;
+    day.runs += runs;
+    day.failures += failures;
+    day.cost_nanos += nanos;
+  }
+  return [...days.values()];
+}
+
+export function permissionsView(config: AgentConfig): DetailView["permissions"] {
+  const { skills, tools, credentials, allowedHosts, mcp, chain, limits, gates } = config;
+  return {
+    skills,
+    tools,
+    credentials,
+    hosts: allowedHosts,
+    mcp_servers: mcp.map(({ name }) => name),
+    chain,
+    limits,
+    gates: gates.rules.map(({ line: _, ...rule }) => rule),
   };
 }
 

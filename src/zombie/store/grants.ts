@@ -36,6 +36,13 @@ export class Grants {
       .map(({ service }) => service);
   }
 
+  /** Those that wait for a person, without the nonce that would decide them. */
+  get requests(): Pick<Grant, "service" | "reason" | "requestedAt">[] {
+    return this.all
+      .filter(({ status }) => status === "pending")
+      .map(({ service, reason, requestedAt }) => ({ service, reason, requestedAt }));
+  }
+
   /** Follows TRIGGER.md. A revocation outlasts every install: only a person lifts it. */
   declare(services: string[]): void {
     const now = Date.now();

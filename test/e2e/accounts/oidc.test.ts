@@ -4,7 +4,7 @@ import { ensureOwner, ownerSignIn } from "../../../cli/local/owner.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { atEnd } from "../support/cleanup.ts";
 import { startDeployment } from "../support/platform.ts";
-import { arriveAt, fill, press, send, visit } from "./visit.ts";
+import { arriveAt, fill, goToAccount, press, send, visit } from "./visit.ts";
 
 const ISSUER = "https://id.test";
 const CLIENT_ID = "agents";
@@ -80,7 +80,7 @@ it("sets the owner up through the issuer", async () => {
   const page = await signIn(platform.apiUrl, person("owner"));
   await fill(page, { "Set-up secret": platform.secrets.SETUP_SECRET });
   await press(page, "Create the owner");
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   expect(await me("owner")).toMatchObject({ email: "owner@example.test", is_owner: true });
 });
 
@@ -99,7 +99,7 @@ it("admits nobody else until they accept an invitation, whose link survives the 
   }
   const page = await signIn(url, person("guest"));
   await press(page, "Accept invitation");
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   await press(page, "Sign out");
   await arriveAt(page, "Sign in");
 });
@@ -144,5 +144,6 @@ it("carries a password account over to the issuer, by its verified address", asy
     "Sign-in did not finish",
   );
   const page = await signIn(moved.apiUrl, person("early", { email }));
+  await goToAccount(page);
   await page.getByText("admin and owner").waitFor();
 });

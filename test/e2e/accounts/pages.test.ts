@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { ensureOwner, ownerSignIn } from "../../../cli/local/owner.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { startDeployment } from "../support/platform.ts";
-import { arriveAt, fill, press, send, visit } from "./visit.ts";
+import { arriveAt, fill, goToAccount, press, send, visit } from "./visit.ts";
 
 const PASSWORD = "correct horse battery";
 
@@ -53,7 +53,7 @@ async function startLogin(token_name) {
 
 it("sets a deployment up, signs out and signs in, by keyboard", async () => {
   const fresh = await startDeployment();
-  const page = await visit(browser, fresh.apiUrl);
+  const page = await visit(browser, `${fresh.apiUrl}/#setup=a%2Bwrong%20secret`);
   async function type(...fields) {
     for (const [at, field] of fields.entries()) {
       await page.keyboard.type(field);
@@ -61,11 +61,12 @@ it("sets a deployment up, signs out and signs in, by keyboard", async () => {
     }
   }
   await arriveAt(page, "Set up this deployment");
-  await type("a wrong secret", "", "owner@example.test", PASSWORD);
+  expect(await page.getByLabel("Set-up secret").inputValue()).toBe("a+wrong secret");
+  await type("", "", "owner@example.test", PASSWORD);
   expect(await page.getByRole("alert").textContent()).toContain("not this deployment's set-up secret");
   await page.getByLabel("Set-up secret").selectText();
   await type(fresh.secrets.SETUP_SECRET);
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   await page.getByText("admin and owner").waitFor();
 
   await page.getByRole("button", { name: "Sign out" }).press("Enter");
@@ -97,7 +98,7 @@ it("approves a terminal's login, and later revokes it", async () => {
     send(platform, "POST /v1/auth/refresh", { body: { refresh_token: login.open(answer.refresh) } });
   expect(await refresh()).toHaveProperty("token");
   await page.getByRole("link", { name: "zombie-edge" }).click();
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   await press(page, "Revoke");
   await page.getByText(name).waitFor({ state: "detached" });
   expect(await refresh()).toMatchObject({ error_code: "UZ-AUTH-002" });
@@ -126,7 +127,7 @@ it("accepts an invitation once, and changes the new member's password", async ()
   await arriveAt(page, "You are invited");
   await fill(page, { Password: PASSWORD });
   await press(page, "Accept invitation");
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   expect(await page.getByRole("definition").allTextContents()).toEqual([
     body.email,
     expect.any(String),
@@ -147,6 +148,6 @@ it("signs a stranger up where that is open", async () => {
   await arriveAt(page, "Create an account");
   await fill(page, { Email: "founder@example.test", Password: PASSWORD });
   await press(page, "Create account");
-  await arriveAt(page, "Your account");
+  await goToAccount(page);
   expect(await page.getByRole("definition").last().textContent()).toBe("admin");
 });

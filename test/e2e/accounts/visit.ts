@@ -45,3 +45,11 @@ export async function send({ apiUrl }, route, { as, body } = {}) {
   const headers = as ? { authorization: `Bearer ${as}` } : {};
   return (await fetch(apiUrl + path, { method, headers, body: JSON.stringify(body) })).json();
 }
+
+/** From the overview, where signing in ends, through the phone's menu. */
+export async function goToAccount(page) {
+  await arriveAt(page, "Overview");
+  await press(page, "Menu");
+  await page.getByRole("link", { name: "Your account" }).click();
+  await arriveAt(page, "Your account");
+}

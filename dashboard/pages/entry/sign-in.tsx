@@ -1,12 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { api } from "../api.ts";
-import { IssuerButton, JoinForm, returnAddress, SignOutButton } from "../parts/account-forms.tsx";
-import { Card } from "../parts/card.tsx";
-import { Field, type Fields, Form } from "../parts/form.tsx";
-import { Notice } from "../parts/notice.tsx";
-import { Link, navigate } from "../router.tsx";
-import { useSession } from "../session.tsx";
+import { api } from "../../api.ts";
+import { IssuerButton, JoinForm, returnAddress, SignOutButton } from "../../parts/account-forms.tsx";
+import { Card } from "../../parts/card.tsx";
+import { Field, type Fields, Form } from "../../parts/form.tsx";
+import { Failure, Notice } from "../../parts/notice.tsx";
+import { Link, navigate } from "../../router.tsx";
+import { useSession } from "../../session.tsx";
 
 /** Shows its page to a member, and to anyone else the way in. The address stays, so links survive sign-in. */
 export function MembersOnly({
@@ -23,11 +23,17 @@ export function MembersOnly({
   return children;
 }
 
+/** `zombiectl deploy` prints a link that carries the secret. */
+function secretInLink(): string {
+  return new URLSearchParams(location.hash.slice(1)).get("setup") ?? "";
+}
+
 function SetUp(): VNode {
   return (
     <Card title="Set up this deployment" lead="You will be its owner. Everyone else joins by invitation.">
       <JoinForm
         action="Create the owner"
+        onJoined={() => navigate(location.pathname, "replaceState")}
         join={(account, field) =>
           api("POST /v1/setup", { body: { ...account, setup_secret: field("secret") } })
         }
@@ -35,6 +41,7 @@ function SetUp(): VNode {
         <Field
           label="Set-up secret"
           name="secret"
+          defaultValue={secretInLink()}
           type="password"
           autocomplete="off"
           help={
@@ -49,7 +56,7 @@ function SetUp(): VNode {
 }
 
 function SignIn({ reason }: { reason: string | undefined }): VNode {
-  const { issuer, open_signup, reload } = useSession();
+  const { issuer, open_signup, linkFailure, reload } = useSession();
   const [isNew, setIsNew] = useState(false);
   if (isNew) {
     return (
@@ -66,6 +73,7 @@ function SignIn({ reason }: { reason: string | undefined }): VNode {
 
   return (
     <Card title="Sign in" lead={reason ?? `Your team's agents on ${location.host}.`}>
+      {linkFailure && <Failure error={linkFailure} />}
       {issuer ? (
         <IssuerButton issuer={issuer} />
       ) : (

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
-import { ApiError, api } from "../api.ts";
-import { JoinForm, SignOutButton } from "../parts/account-forms.tsx";
-import { Card, Facts, Pending } from "../parts/card.tsx";
-import { Failure, Notice } from "../parts/notice.tsx";
-import { Link, navigate } from "../router.tsx";
-import { useSession } from "../session.tsx";
-import { formatTime } from "../time.ts";
-import { useLoad } from "../use-load.ts";
+import { ApiError, api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { JoinForm, SignOutButton } from "../../parts/account-forms.tsx";
+import { Card, Facts, Pending } from "../../parts/card.tsx";
+import { Failure, Notice } from "../../parts/notice.tsx";
+import { formatTime } from "../../parts/time.tsx";
+import { Link, navigate } from "../../router.tsx";
+import { useSession } from "../../session.tsx";
 
 export function Invitation({ token }: { token: string }): VNode {
   const { visitor } = useSession();

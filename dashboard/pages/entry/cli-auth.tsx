@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { sealFor } from "../../src/accounts/key-exchange.ts";
-import { ApiError, api } from "../api.ts";
-import { Card, Facts, Pending } from "../parts/card.tsx";
-import { Form } from "../parts/form.tsx";
-import { Notice } from "../parts/notice.tsx";
-import { useSession } from "../session.tsx";
-import { useLoad } from "../use-load.ts";
+import { sealFor } from "../../../src/accounts/key-exchange.ts";
+import { ApiError, api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { SignOutButton } from "../../parts/account-forms.tsx";
+import { Card, Facts, Pending } from "../../parts/card.tsx";
+import { Form } from "../../parts/form.tsx";
+import { Notice } from "../../parts/notice.tsx";
+import { useSession } from "../../session.tsx";
 
 const POLL_MS = 1500;
 
@@ -62,6 +63,16 @@ export function CliAuth({ sessionId }: { sessionId: string }): VNode {
   }
   if (!login.value) return <Pending {...login} />;
 
+  if (visitor?.from_terminal) {
+    return (
+      <Card
+        title="Sign in again to approve"
+        lead="A terminal's link signed this browser in, and one terminal may not vouch for another."
+      >
+        <SignOutButton />
+      </Card>
+    );
+  }
   const { status, token_name, cli_public_key } = login.value;
   if (status === "verification_pending") {
     return (

@@ -1,0 +1,109 @@
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import type { EventStatus } from "../../../src/history/shapes.ts";
+import { api } from "../../api.ts";
+import { useFrames } from "../../hooks/use-frames.ts";
+import { usePages } from "../../hooks/use-pages.ts";
+import { EventList } from "../../parts/event-list.tsx";
+import { Charts } from "../../parts/figures.tsx";
+import { Empty, Load, More, Tabs } from "../../parts/page.tsx";
+import { Liveness } from "../../parts/state.tsx";
+import { navigate, queryValue, withQuery } from "../../router.tsx";
+import { REFRESH_MS } from "../../shell/workspace.ts";
+import type { TabProps } from "./agent.tsx";
+
+const PAGE_SIZE = 30;
+
+const FILTERS: { key: string; label: string; statuses?: EventStatus[] }[] = [
+  { key: "", label: "All" },
+  { key: "open", label: "Open", statuses: ["received", "awaiting_approval"] },
+  { key: "succeeded", label: "Succeeded", statuses: ["processed"] },
+  { key: "failed", label: "Failed", statuses: ["agent_error", "gate_blocked"] },
+  {
+    key: "dropped",
+    label: "Did not wake",
+    statuses: ["rejected", "refused", "filtered", "duplicate", "coalesced", "ignored"],
+  },
+];
+
+const SOURCES = {
+  "": "Any source",
+  webhook: "Webhooks",
+  cron: "Schedules",
+  steer: "Messages",
+  chain: "Chains",
+};
+
+export function Activity(props: TabProps): VNode {
+  const [show, from] = [queryValue("show"), queryValue("from")];
+  const reloadFeed = useRef<() => Promise<void>>(null);
+  const connection = useFrames(props.params, {
+    onChange: () => Promise.all([reloadFeed.current?.(), props.reload()]),
+  });
+  const status = FILTERS.find(({ key }) => key === show)?.statuses?.join();
+  return (
+    <>
+      <Charts days={props.agent.days} />
+      <section class="stack snug" aria-label="Activity">
+        <div class="heading">
+          <Tabs
+            look="segments"
+            label="Outcome"
+            links={FILTERS.map(({ key, label }) => [label, withQuery("show", key)])}
+            current={withQuery("show", show)}
+          />
+          <div class="row wide">
+            <Liveness of={connection} />
+            <select
+              aria-label="Source"
+              value={from}
+              onChange={(event) => navigate(withQuery("from", event.currentTarget.value))}
+            >
+              {Object.entries(SOURCES).map(([value, label]) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          </div>
+        </div>
+        <Feed key={`${show} ${from}`} {...props} status={status} from={from} reloadRef={reloadFeed} />
+      </section>
+    </>
+  );
+}
+
+interface FeedProps extends TabProps {
+  status?: string;
+  from: string;
+  reloadRef: { current: (() => Promise<void>) | null };
+}
+
+function Feed({ agent, params, status, from, reloadRef }: FeedProps): VNode {
+  const query = { status, actor_prefix: from, limit: PAGE_SIZE };
+  // A delivery that does not wake the agent sends no frame, so the feed also asks by itself.
+  const feed = usePages(
+    (cursor) =>
+      api("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events", {
+        params,
+        query: { ...query, cursor },
+      }),
+    ({ event_id }) => event_id,
+    REFRESH_MS,
+  );
+  reloadRef.current = feed.reload;
+  const none =
+    status || from
+      ? "No event matches these filters."
+      : "Nothing has arrived yet. Steer it, or find its webhook URL under Setup.";
+  return (
+    <>
+      <Load of={feed}>
+        {(events) =>
+          events.length > 0 ? <EventList events={events} nameOf={() => agent.name} /> : <Empty>{none}</Empty>
+        }
+      </Load>
+      <More of={feed} />
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import type { VNode } from "preact";
+import { setupFaults } from "../../../src/wording/findings.ts";
+import { oneLine, plural } from "../../../src/wording/format.ts";
+import { api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { Explained, WithCommands } from "../../parts/notice.tsx";
+import { type Links, Load, Page, Tabs } from "../../parts/page.tsx";
+import { State } from "../../parts/state.tsx";
+import type { Agent, AgentPath } from "../../shapes.ts";
+import { REFRESH_MS, useWorkspace } from "../../shell/workspace.ts";
+import { Activity } from "./activity.tsx";
+import { Lifecycle } from "./lifecycle.tsx";
+import { Memory } from "./memory.tsx";
+import { Setup } from "./setup.tsx";
+import { Steer } from "./steer.tsx";
+import { Versions } from "./versions.tsx";
+
+const TABS: Record<string, [label: string, (props: TabProps) => VNode]> = {
+  "": ["Activity", Activity],
+  steer: ["Steer", Steer],
+  setup: ["Setup", Setup],
+  memory: ["Memory", Memory],
+  versions: ["Versions", Versions],
+};
+
+export interface TabProps {
+  agent: Agent;
+  params: AgentPath;
+  reload(): Promise<void>;
+}
+
+/** The first paragraph of TRIGGER.md's body. */
+const summaryOf = ({ description }: Agent): string => description.trim().split(/\n\s*\n/)[0] ?? "";
+
+export function AgentPage({ name, tab }: { name: string; tab: string }): VNode {
+  const {
+    params: { workspace_id },
+    pathTo,
+    can,
+  } = useWorkspace();
+  const params = { workspace_id, zombie_id: name };
+  const loaded = useLoad(
+    () => api("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}", { params }),
+    REFRESH_MS,
+  );
+  const { value: agent, reload } = loaded;
+  const pathOf = (slug: string) => pathTo(name) + (slug && `/${slug}`);
+  const links: Links = Object.entries(TABS).map(([slug, [label]]) => [label, pathOf(slug)]);
+  const Tab = TABS[tab]?.[1] ?? Activity;
+
+  return (
+    <Page
+      title={agent?.name ?? name}
+      crumbs={[["Overview", pathTo()]]}
+      badge={
+        agent && (
+          <>
+            <State of={agent.status} pill />
+            {agent.backlog > 0 && (
+              <span class="state quiet pill">{plural(agent.backlog, "event")} waiting</span>
+            )}
+          </>
+        )
+      }
+      lead={agent && <WithCommands text={oneLine(summaryOf(agent), 240)} />}
+      actions={agent && can("operator") && <Lifecycle agent={agent} params={params} reload={reload} />}
+    >
+      <Load of={loaded}>
+        {(agent) => (
+          <>
+            <Tabs look="tabs" label="Agent" links={links} current={pathOf(tab)} />
+            {setupFaults(agent).map((fault) => (
+              <Explained key={fault.actor} tone="warn" {...fault} />
+            ))}
+            <Tab agent={agent} params={params} reload={reload} />
+          </>
+        )}
+      </Load>
+    </Page>
+  );
+}

@@ -1,0 +1,48 @@
+import type { VNode } from "preact";
+import { api } from "../../api.ts";
+import { Dialog } from "../../parts/dialog.tsx";
+import { Form } from "../../parts/form.tsx";
+import { navigate } from "../../router.tsx";
+import type { Agent } from "../../shapes.ts";
+import { useWorkspace } from "../../shell/workspace.ts";
+import type { TabProps } from "./agent.tsx";
+
+export function Lifecycle({ agent: { name, status }, params, reload }: TabProps): VNode {
+  const { pathTo } = useWorkspace();
+  const become = (status: Agent["status"]) =>
+    api("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", { params, body: { status } }).then(reload);
+  const erase = () =>
+    api("DELETE /v1/workspaces/{workspace_id}/zombies/{zombie_id}", { params }).then(() =>
+      navigate(pathTo()),
+    );
+
+  if (status === "killed") {
+    return (
+      <Dialog
+        label="Delete"
+        title={`Delete ${name}?`}
+        lead="Its history, memory and webhook URLs are erased."
+        action="Delete it"
+        danger
+        onSubmit={erase}
+      />
+    );
+  }
+  return (
+    <>
+      {status === "active" ? (
+        <Form action="Stop" quiet onSubmit={() => become("stopped")} />
+      ) : (
+        <Form action="Resume" onSubmit={() => become("active")} />
+      )}
+      <Dialog
+        label="Kill"
+        title={`Kill ${name}?`}
+        lead="This ends the run in flight and is final. To halt it for a while, stop it instead."
+        action="Kill it"
+        danger
+        onSubmit={() => become("killed")}
+      />
+    </>
+  );
+}

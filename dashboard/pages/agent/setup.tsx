@@ -1,0 +1,90 @@
+import type { VNode } from "preact";
+import { Facts } from "../../parts/card.tsx";
+import { Copyable } from "../../parts/copy.tsx";
+import { dollars, Meter } from "../../parts/figures.tsx";
+import { Markdown } from "../../parts/markdown.tsx";
+import { WithCommands } from "../../parts/notice.tsx";
+import { Empty, Section } from "../../parts/page.tsx";
+import { Chips } from "../../parts/state.tsx";
+import { Table } from "../../parts/table.tsx";
+import { Time } from "../../parts/time.tsx";
+import type { Agent } from "../../shapes.ts";
+import type { TabProps } from "./agent.tsx";
+import { Grants } from "./grants.tsx";
+
+function gateText({ tool, action, condition, behavior }: Agent["permissions"]["gates"][number]): string {
+  return `${tool}.${action}${condition ? ` if ${condition}` : ""}: ${behavior === "approve" ? "ask first" : "pause the agent"}`;
+}
+
+export function Setup({ agent, params }: TabProps): VNode {
+  const { description, webhooks, schedules, permissions, budget, notify } = agent;
+  return (
+    <>
+      {description.trim() && (
+        <Section title="Description">
+          <div class="panel padded">
+            <Markdown text={description} />
+          </div>
+        </Section>
+      )}
+      <Section title="Webhooks">
+        {webhooks.length === 0 && <Empty>No webhook wakes this agent.</Empty>}
+        {webhooks.map(({ source, url, setup, credential, has_secret }) => (
+          <div key={source} class="panel padded stack snug">
+            <div class="heading">
+              <h3>{source}</h3>
+              <span class={`state small ${has_secret ? "good" : "bad"}`}>
+                {has_secret ? "Secret in" : "No secret in"} <code>{credential}</code>
+              </span>
+            </div>
+            <Copyable text={url} />
+            <p class="soft small">
+              <WithCommands text={setup} />
+            </p>
+          </div>
+        ))}
+      </Section>
+      <Section title="Schedules">
+        <Table
+          rows={schedules}
+          keyOf={({ id }) => id}
+          empty="No schedule wakes this agent."
+          columns={{
+            Schedule: ({ schedule }) => <code>{schedule}</code>,
+            "Time zone": ({ timezone }) => timezone,
+            Message: ({ message }) => message,
+            Next: ({ next_at }) => <Time at={next_at} />,
+          }}
+        />
+      </Section>
+      <Section title="Permissions" lead="From TRIGGER.md. Install a new version to change them.">
+        <Facts
+          of={{
+            Hosts: <Chips of={permissions.hosts} />,
+            Credentials: <Chips of={permissions.credentials} />,
+            Skills: <Chips of={permissions.skills} />,
+            Tools: <Chips of={permissions.tools} />,
+            "MCP servers": <Chips of={permissions.mcp_servers} />,
+            Gates: <Chips of={permissions.gates.map(gateText)} />,
+            "Calls per run": (
+              <Chips of={Object.entries(permissions.limits).map(([name, most]) => `${name} ≤ ${most}`)} />
+            ),
+            "Hands over to": <Chips of={permissions.chain} />,
+            "Notices go to": <Chips of={Object.values(notify ?? {})} />,
+          }}
+        />
+      </Section>
+      <Section title="Budget">
+        <Facts
+          of={{
+            Today: <Meter used={budget.daily_used_dollars} cap={budget.daily_dollars} />,
+            "This month": <Meter used={budget.monthly_used_dollars} cap={budget.monthly_dollars} />,
+            "Each run":
+              budget.run_dollars === null ? "No cap of its own" : `At most ${dollars(budget.run_dollars)}`,
+          }}
+        />
+      </Section>
+      <Grants params={params} />
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { EventList } from "../../parts/event-list.tsx";
+import { Charts } from "../../parts/figures.tsx";
+import { Load, Page, Section } from "../../parts/page.tsx";
+import { navigate } from "../../router.tsx";
+import { REFRESH_MS, useWorkspace } from "../../shell/workspace.ts";
+import { AgentTable } from "./agent-table.tsx";
+import { FirstAgent } from "./first-agent.tsx";
+import { NeedsYou } from "./needs-you.tsx";
+
+const LATEST_EVENTS = 8;
+
+/** Gives `/` an address that names the workspace, and so can be shared. */
+export function Home(): null {
+  const home = useWorkspace().pathTo();
+  useEffect(() => navigate(home, "replaceState"), [home]);
+  return null;
+}
+
+export function OverviewPage(): VNode {
+  const { params } = useWorkspace();
+  const loaded = useLoad(
+    () =>
+      Promise.all([
+        api("GET /v1/workspaces/{workspace_id}/overview", { params }),
+        api("GET /v1/workspaces/{workspace_id}/events", { params, query: { limit: LATEST_EVENTS } }),
+        api("GET /v1/tenants/me/billing", {}),
+      ]),
+    REFRESH_MS,
+  );
+  return (
+    <Page title="Overview">
+      <Load of={loaded}>
+        {([overview, latest, wallet]) => {
+          if (overview.agents.length === 0) return <FirstAgent />;
+          const names = new Map(overview.agents.map(({ id, name }) => [id, name]));
+          const events = latest.items.filter(({ zombie_id }) => names.has(zombie_id));
+          return (
+            <>
+              <NeedsYou overview={overview} isOutOfCredit={wallet.is_exhausted} />
+              <Charts days={overview.days} />
+              <AgentTable agents={overview.agents} />
+              {events.length > 0 && (
+                <Section title="Latest activity">
+                  <EventList events={events} nameOf={(id) => names.get(id) ?? id} showsAgent />
+                </Section>
+              )}
+            </>
+          );
+        }}
+      </Load>
+    </Page>
+  );
+}

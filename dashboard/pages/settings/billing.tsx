@@ -1,0 +1,207 @@
+import type { VNode } from "preact";
+import { formatDollars } from "../../../src/billing/money.ts";
+import { pagePath } from "../../../src/wording/addresses.ts";
+import { duration } from "../../../src/wording/format.ts";
+import { api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { usePages } from "../../hooks/use-pages.ts";
+import { Facts } from "../../parts/card.tsx";
+import { Dialog } from "../../parts/dialog.tsx";
+import { count, Meter } from "../../parts/figures.tsx";
+import { Field, type Fields } from "../../parts/form.tsx";
+import { Notice } from "../../parts/notice.tsx";
+import { Load, More, Page, Section } from "../../parts/page.tsx";
+import { Table } from "../../parts/table.tsx";
+import { Time } from "../../parts/time.tsx";
+import { Link } from "../../router.tsx";
+import { REFRESH_MS, useWorkspace } from "../../shell/workspace.ts";
+
+const BILLING = "/v1/tenants/me/billing";
+const AWAITING_PAYMENT_MS = 2000;
+const DOLLARS = { type: "number", step: "0.01", min: "0.01", inputMode: "decimal" } as const;
+
+export function Billing(): VNode {
+  const { me, can } = useWorkspace();
+  const isBackFromStripe = new URLSearchParams(location.search).has("paid");
+  const wallet = useLoad(
+    () => api(`GET ${BILLING}`, {}),
+    isBackFromStripe ? AWAITING_PAYMENT_MS : REFRESH_MS,
+  );
+  const topUps = useLoad(() => api(`GET ${BILLING}/top-ups`, {}));
+  const amountOf = (field: Fields) => ({ dollars: Number(field("dollars")) });
+  const checkOut = (field: Fields) =>
+    api(`POST ${BILLING}/top-ups`, { body: amountOf(field) }).then(({ url }) => location.assign(url));
+  const credit = (field: Fields) =>
+    api("POST /v1/tenants/{tenant_id}/billing/credits", {
+      params: { tenant_id: "me" },
+      body: amountOf(field),
+    }).then(wallet.reload);
+
+  return (
+    <Page
+      title="Billing"
+      actions={
+        <>
+          {me.is_owner && (
+            <Dialog
+              label="Add credit"
+              title="Add credit"
+              lead="As the deployment's owner, you add it without a payment."
+              action="Add it"
+              onSubmit={credit}
+            >
+              <Field label="Dollars" name="dollars" {...DOLLARS} />
+            </Dialog>
+          )}
+          {can("admin") && topUps.value?.available && (
+            <Dialog
+              label="Top up"
+              primary
+              title="Top up the wallet"
+              action="Continue to Stripe"
+              onSubmit={checkOut}
+            >
+              <Field label="Dollars" name="dollars" defaultValue="25" {...DOLLARS} min="5" max="10000" />
+            </Dialog>
+          )}
+        </>
+      }
+    >
+      {isBackFromStripe && (
+        <Notice tone="good">
+          Your balance rises when Stripe confirms the payment: within seconds for a card, and days for a bank
+          debit.
+        </Notice>
+      )}
+      <Load of={wallet}>
+        {({ mode, balance_nanos, credited_nanos, is_exhausted }) => (
+          <>
+            {is_exhausted && (
+              <Notice tone="bad">
+                The wallet is empty, so no agent runs.{" "}
+                {topUps.value?.available
+                  ? "An admin can top it up."
+                  : "Ask the deployment's owner for credit."}
+              </Notice>
+            )}
+            <dl class="panel totals">
+              <div>
+                <dt class="soft small">Balance</dt>
+                <dd>{formatDollars(balance_nanos)}</dd>
+              </div>
+              <div>
+                <dt class="soft small">Charged in all</dt>
+                <dd>{formatDollars(credited_nanos - balance_nanos)}</dd>
+              </div>
+              <div>
+                <dt class="soft small">
+                  {mode === "prepaid" ? "Agents stop at zero" : "Never stopped by the wallet"}
+                </dt>
+                <dd>{mode === "prepaid" ? "Prepaid" : "Postpaid"}</dd>
+              </div>
+            </dl>
+          </>
+        )}
+      </Load>
+      <Caps />
+      <Charges />
+    </Page>
+  );
+}
+
+function Caps(): VNode {
+  const { params, workspace, can } = useWorkspace();
+  const loaded = useLoad(() => api("GET /v1/workspaces/{workspace_id}", { params }));
+  const caps = loaded.value?.caps;
+  function save(field: Fields): Promise<void> {
+    const capOf = (name: string) => (field(name) === "" ? null : Number(field(name)));
+    return api("PATCH /v1/workspaces/{workspace_id}", {
+      params,
+      body: { daily_dollars: capOf("daily"), monthly_dollars: capOf("monthly") },
+    }).then(loaded.reload);
+  }
+  return (
+    <Section
+      title={`Caps of ${workspace.name}`}
+      lead="Across all of the workspace's agents, by UTC days and months."
+      actions={
+        caps &&
+        can("admin") && (
+          <Dialog
+            label="Set caps"
+            title="Set the workspace's caps"
+            lead="Leave one empty for no cap."
+            action="Save caps"
+            onSubmit={save}
+          >
+            <Field
+              label="Dollars a day"
+              name="daily"
+              required={false}
+              defaultValue={String(caps.daily_dollars ?? "")}
+              {...DOLLARS}
+            />
+            <Field
+              label="Dollars a month"
+              name="monthly"
+              required={false}
+              defaultValue={String(caps.monthly_dollars ?? "")}
+              {...DOLLARS}
+            />
+          </Dialog>
+        )
+      }
+    >
+      <Load of={loaded}>
+        {({ caps }) => (
+          <Facts
+            of={{
+              Today: <Meter used={caps.daily_used_dollars} cap={caps.daily_dollars} />,
+              "This month": <Meter used={caps.monthly_used_dollars} cap={caps.monthly_dollars} />,
+            }}
+          />
+        )}
+      </Load>
+    </Section>
+  );
+}
+
+function Charges(): VNode {
+  const { params } = useWorkspace();
+  const charges = usePages(
+    (cursor) => api(`GET ${BILLING}/charges`, { query: { cursor, limit: 25 } }),
+    ({ id }) => id,
+  );
+  const overview = useLoad(() => api("GET /v1/workspaces/{workspace_id}/overview", { params }));
+  const nameOf = (agentId: string) => overview.value?.agents.find(({ id }) => id === agentId)?.name;
+  return (
+    <Section
+      title="Charges"
+      lead="One for each run, in every workspace. With your own key, the wallet pays only the run fee."
+    >
+      <Load of={charges}>
+        {(items) => (
+          <Table
+            rows={items}
+            keyOf={({ id }) => id}
+            empty="Nothing has been charged yet."
+            columns={{
+              Run: ({ workspace_id, zombie_id, event_id }) => (
+                <Link class="name" href={pagePath(workspace_id, nameOf(zombie_id) ?? zombie_id, event_id)}>
+                  {nameOf(zombie_id) ?? `Agent …${zombie_id.slice(-6)}`}
+                </Link>
+              ),
+              Model: ({ model }) => model.split("/").at(-1),
+              Tokens: ({ token_count_input, token_count_output }) =>
+                count(token_count_input + token_count_output),
+              Time: ({ wall_ms }) => duration(wall_ms),
+              Charge: ({ credit_deducted_nanos }) => formatDollars(credit_deducted_nanos),
+              When: ({ recorded_at }) => <Time at={recorded_at} />,
+            }}
+          />
+        )}
+      </Load>
+      <More of={charges} />
+    </Section>
+  );
+}

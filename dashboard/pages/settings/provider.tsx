@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { plural } from "../../../src/wording/format.ts";
+import { api } from "../../api.ts";
+import { useLoad } from "../../hooks/use-load.ts";
+import { Facts } from "../../parts/card.tsx";
+import { Dialog } from "../../parts/dialog.tsx";
+import { Choice, Field, type Fields } from "../../parts/form.tsx";
+import { Explained } from "../../parts/notice.tsx";
+import { Load, Page } from "../../parts/page.tsx";
+import { Link } from "../../router.tsx";
+import { useWorkspace } from "../../shell/workspace.ts";
+
+const PROVIDER = "/v1/tenants/me/provider";
+
+export function Provider(): VNode {
+  const { params, can } = useWorkspace();
+  const loaded = useLoad(() => api(`GET ${PROVIDER}`, {}));
+  async function choose(field: Fields): Promise<void> {
+    if (!field("credential")) throw new Error("Store a provider credential first.");
+    await api(`PUT ${PROVIDER}`, {
+      body: {
+        ...params,
+        mode: "self_managed",
+        credential_ref: field("credential"),
+        model: field("model").trim() || undefined,
+      },
+    });
+    await loaded.reload();
+  }
+  return (
+    <Page
+      title="Provider"
+      lead="The model that your agents use, unless their TRIGGER.md names another."
+      actions={
+        can("operator") && (
+          <>
+            {loaded.value?.mode === "self_managed" && (
+              <Dialog
+                label="Use the platform's model"
+                title="Go back to the platform's model?"
+                lead="Tokens are then charged to your wallet."
+                action="Switch back"
+                onSubmit={() => api(`DELETE ${PROVIDER}`, {}).then(loaded.reload)}
+              />
+            )}
+            <Dialog
+              label="Use your own key"
+              primary
+              title="Use your own key"
+              action="Save provider"
+              onSubmit={choose}
+            >
+              <CredentialChoice />
+            </Dialog>
+          </>
+        )
+      }
+    >
+      <Load of={loaded}>
+        {({ mode, provider, model, context_cap_tokens, credential_ref, problem }) => (
+          <>
+            <Explained tone="bad" code={problem?.code} cause={problem?.message} next_step={problem?.hint} />
+            <Facts
+              of={{
+                Key:
+                  mode === "platform" ? (
+                    "The platform's"
+                  ) : (
+                    <>
+                      Your own, in <code>{credential_ref}</code>
+                    </>
+                  ),
+                Provider: provider,
+                Model: model,
+                Context: plural(context_cap_tokens, "token"),
+              }}
+            />
+          </>
+        )}
+      </Load>
+    </Page>
+  );
+}
+
+function CredentialChoice(): VNode {
+  const { params, pathTo } = useWorkspace();
+  const stored = useLoad(() => api("GET /v1/workspaces/{workspace_id}/credentials", { params }));
+  return (
+    <Load of={stored}>
+      {({ credentials }) => {
+        const names = credentials.filter(({ fields }) => fields.includes("provider")).map(({ name }) => name);
+        return names.length > 0 ? (
+          <>
+            <Choice label="Credential" name="credential" options={names} />
+            <Field
+              label="Model (optional)"
+              name="model"
+              required={false}
+              help="In place of the credential's own."
+            />
+          </>
+        ) : (
+          <p>
+            First add a <Link href={`${pathTo()}/credentials`}>credential</Link> with the fields{" "}
+            <code>provider</code>, <code>api_key</code> and <code>model</code>.
+          </p>
+        );
+      }}
+    </Load>
+  );
+}

@@ -1,0 +1,74 @@
+import { type ComponentChildren, isValidElement, type VNode } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { type Fields, Form } from "./form.tsx";
+import { Icon } from "./icon.tsx";
+
+interface DialogProps {
+  /** Of the button that opens it. */
+  label: string;
+  primary?: boolean;
+  title: string;
+  lead?: ComponentChildren;
+  /** Of the button that submits it. */
+  action: string;
+  danger?: boolean;
+  /** The dialog then closes, unless this gives something to show in place of the form. */
+  onSubmit(field: Fields): Promise<unknown>;
+  children?: ComponentChildren;
+}
+
+/** A button that asks before it acts. What was typed is gone from the page once it closes. */
+export function Dialog({ label, primary, ...props }: DialogProps): VNode {
+  const [isOpen, setIsOpen] = useState(false);
+  return (
+    <>
+      <button type="button" class={primary ? "primary" : undefined} onClick={() => setIsOpen(true)}>
+        {label}
+      </button>
+      {isOpen && <Modal {...props} onClose={() => setIsOpen(false)} />}
+    </>
+  );
+}
+
+function Modal({
+  title,
+  lead,
+  action,
+  danger,
+  onSubmit,
+  onClose,
+  children,
+}: Omit<DialogProps, "label"> & { onClose(): void }): VNode {
+  const id = useId();
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [result, setResult] = useState<VNode>();
+  const close = () => dialog.current?.close();
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>("input:not([readonly]), select, textarea")?.focus();
+  }, []);
+
+  async function submit(field: Fields): Promise<void> {
+    const outcome = await onSubmit(field);
+    if (isValidElement(outcome)) setResult(outcome);
+    else close();
+  }
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <div class="stack">
+        <div class="dialog-title">
+          <h2 id={id}>{title}</h2>
+          <button type="button" class="plain" aria-label="Close" onClick={close}>
+            <Icon name="close" />
+          </button>
+        </div>
+        {result ?? (
+          <Form action={action} danger={danger} onSubmit={submit}>
+            {lead && <p class="soft">{lead}</p>}
+            {children}
+          </Form>
+        )}
+      </div>
+    </dialog>
+  );
+}

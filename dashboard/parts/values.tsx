@@ -1,0 +1,59 @@
+import type { ComponentChildren, VNode } from "preact";
+
+/** Characters that draw nothing, or reorder their neighbours, could make a call read as another. */
+const INVISIBLE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+
+const spelledOut = (text: string): string =>
+  text.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+export function parsedOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function marked(text: string, quotes: string[]): ComponentChildren {
+  // Within JSON, a quote stands escaped.
+  const spellings = quotes.flatMap((quote) => [quote, JSON.stringify(quote).slice(1, -1)]).filter(Boolean);
+  if (spellings.length === 0) return text;
+  const pattern = new RegExp(
+    `(${spellings.map((each) => each.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|")})`,
+  );
+  return text.split(pattern).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part));
+}
+
+interface Props {
+  of: unknown;
+  /** Highlighted wherever they occur. */
+  quotes?: string[];
+}
+
+/** Text as it is, and anything else as JSON. */
+export function Verbatim({ of, quotes = [] }: Props): VNode {
+  const isText = typeof of === "string";
+  return (
+    <pre class={isText ? undefined : "json"}>
+      {marked(spelledOut(isText ? of : JSON.stringify(of ?? null, null, 2)), quotes)}
+    </pre>
+  );
+}
+
+/** An object's members by name, so that a long text reads as text. Nothing is shortened. */
+export function Values({ of, quotes }: Props): VNode {
+  const members = typeof of === "object" && of && !Array.isArray(of) ? Object.entries(of) : [];
+  if (members.length === 0) return <Verbatim of={of} quotes={quotes} />;
+  return (
+    <dl class="values">
+      {members.map(([name, value]) => (
+        <div key={name}>
+          <dt>{spelledOut(name)}</dt>
+          <dd>
+            <Verbatim of={value} quotes={quotes} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,94 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { pagePath } from "../../src/wording/addresses.ts";
+import { api } from "../api.ts";
+import { useLoad } from "../hooks/use-load.ts";
+import { SignOutButton } from "../parts/account-forms.tsx";
+import { Card, Pending } from "../parts/card.tsx";
+import { Field, type Fields, Form } from "../parts/form.tsx";
+import { Link, navigate } from "../router.tsx";
+import type { Me, Workspace } from "../shapes.ts";
+import { Sidebar } from "./sidebar.tsx";
+import { REFRESH_MS, ROLES, type Surroundings, WorkspaceContext } from "./workspace.ts";
+
+const LAST_WORKSPACE = "workspace";
+
+/** Its name where that makes a plain address. */
+const slugOf = ({ id, name }: Workspace): string => (/^[\w-]+$/.test(name) ? name : id);
+
+/** Everything around a member's page. Without `named`, the workspace is the one last visited. */
+export function Shell({ named, children }: { named?: string; children: ComponentChildren }): VNode {
+  const tenant = useLoad(() =>
+    Promise.all([api("GET /v1/me", {}), api("GET /v1/tenants/me/workspaces", {})]),
+  );
+  if (!tenant.value) return <Pending {...tenant} />;
+  const [me, { items }] = tenant.value;
+  const find = (key: string | null) =>
+    items.find(({ id, name }) => id === key || name.toLowerCase() === key?.toLowerCase());
+  const workspace = named ? find(named) : (find(localStorage.getItem(LAST_WORKSPACE)) ?? items[0]);
+
+  async function create(field: Fields): Promise<void> {
+    const { workspace_id, name, created_at } = await api("POST /v1/workspaces", {
+      body: { name: field("name") },
+    });
+    await tenant.reload();
+    navigate(pagePath(slugOf({ id: workspace_id, name, created_at })));
+  }
+
+  if (items.length === 0) {
+    return (
+      <Card title="Create a workspace" lead="It holds agents and their credentials.">
+        <Form action="Create workspace" onSubmit={create}>
+          <Field label="Name" name="name" maxLength={64} />
+        </Form>
+        <SignOutButton />
+      </Card>
+    );
+  }
+  if (!workspace) {
+    return (
+      <Card title="No such workspace" lead={`It was deleted, or ${me.email} is not a member of its team.`}>
+        <Link href="/">Go to your overview</Link>
+      </Card>
+    );
+  }
+  return (
+    <InWorkspace key={workspace.id} me={me} workspace={workspace}>
+      <Sidebar workspaces={items.map((each) => [each.name, pagePath(slugOf(each))])} onCreate={create} />
+      <main>{children}</main>
+    </InWorkspace>
+  );
+}
+
+function InWorkspace({
+  me,
+  workspace,
+  children,
+}: {
+  me: Me;
+  workspace: Workspace;
+  children: ComponentChildren;
+}): VNode {
+  const params = { workspace_id: workspace.id };
+  const approvals = useLoad(() => api("GET /v1/workspaces/{workspace_id}/approvals", { params }), REFRESH_MS);
+  const members = useLoad(() => api("GET /v1/tenants/me/members", {}));
+  useEffect(() => localStorage.setItem(LAST_WORKSPACE, workspace.id), [workspace.id]);
+
+  const surroundings: Surroundings = {
+    me,
+    workspace,
+    params,
+    approvals,
+    can: (role) => ROLES.indexOf(me.role) >= ROLES.indexOf(role),
+    pathTo: (agent, eventId) => pagePath(slugOf(workspace), agent, eventId),
+    personOf(actor) {
+      const member = members.value?.items.find(({ user_id }) => actor.endsWith(user_id));
+      return member ? member.name || member.email : /^key:|:api$/.test(actor) ? "An API key" : actor;
+    },
+  };
+  return (
+    <WorkspaceContext.Provider value={surroundings}>
+      <div class="shell">{children}</div>
+    </WorkspaceContext.Provider>
+  );
+}

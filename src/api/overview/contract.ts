@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { operation } from "../operation.ts";
+import { zombieSummary } from "../zombies/contract.ts";
+import { daySchema } from "../zombies/shapes.ts";
+
+export const showOverview = operation({
+  route: "GET /v1/workspaces/{workspace_id}/overview",
+  summary: "Show every agent, the workspace's last 14 days and the grants that wait, without waking an agent",
+  access: "user",
+  response: z.object({
+    agents: z.array(zombieSummary),
+    days: z.array(daySchema),
+    grant_requests: z.array(
+      z.object({ zombie_name: z.string(), service: z.string(), reason: z.string(), requested_at: z.int() }),
+    ),
+  }),
+});
