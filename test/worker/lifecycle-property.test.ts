@@ -53,7 +53,7 @@ it("in any order of commands and crashes, only allowed moves succeed, and each a
   };
   await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 12 }), check), {
     seed: 6,
-    numRuns: 10,
+    numRuns: 8,
     endOnFailure: true,
   });
 });

@@ -11,7 +11,7 @@ import {
   serve,
   toolResults,
 } from "./support/outside.ts";
-import { newTenant } from "./support/tenant.ts";
+import { newTenant, owner } from "./support/tenant.ts";
 import { BILLING, settledBalance } from "./support/wallet.ts";
 
 const TOKEN = "xoxb-test-token-1234";
@@ -32,7 +32,6 @@ let tenant;
 beforeAll(async () => {
   tenant = await newTenant();
   await tenant.credential("slack", { bot_token: TOKEN });
-  await tenant.credential("pager", { url: "https://pager.test/" });
 });
 
 /** Queues an event that has not begun, and resolves with its id. */
@@ -42,7 +41,7 @@ async function queueStopped(agent) {
 }
 
 /** The answer may die with the object. */
-const resume = (agent) => tenant.api("PATCH", agent.path, { status: "active" });
+const resume = (agent) => agent.setStatus("active").catch(() => {});
 
 describe("a run that is cut off at each write to its journal in turn", () => {
   it.each([
@@ -134,7 +133,10 @@ it("a write whose outcome is unknown is not made again by a continuation", async
 it("an event that takes its agent down before anything commits is given up, and the next one runs", async () => {
   serve("pager.test", () => new Response("ok"));
   scriptModel([{ text: "Done." }]);
-  const agent = await tenant.install({ notify: { webhook: "pager" } });
+  // A postpaid tenant's run never waits for the wallet, which would commit what it has written.
+  const postpaid = await owner();
+  await postpaid.credential("pager", { url: "https://pager.test/" });
+  const agent = await postpaid.install({ notify: { webhook: "pager" } });
   const poisoned = await queueStopped(agent);
   const next = await agent.send();
   const isOver = async () => (await agent.event(poisoned)).status !== "received";
@@ -155,7 +157,7 @@ it("an event that takes its agent down before anything commits is given up, and 
   expect((await agent.event(poisoned)).error.code).toBe("UZ-RUN-004");
   expect((await agent.settled(next)).status).toBe("processed");
   await until(() => requestsTo("pager.test").length === 1);
-  await settledBalance(tenant);
+  await settledBalance(postpaid);
 });
 
 it("an alarm that resumes a run does not wait for it", async () => {
