@@ -68,7 +68,78 @@ describe("the API", () => {
   });
 });
 
+it("a bundle is refused for each list that is too long", async () => {
+  const names = (count) => Array.from({ length: count }, (_, index) => `n${index}`);
+  const { body } = await tenant.api(
+    "POST",
+    "~/zombies",
+    bundle({
+      triggers: names(9).map((source) => ({ type: "webhook", source })),
+      chain: names(9),
+      mcp: names(9).map((name) => ({ name, url: "https://n0.test/" })),
+      tools: Array(65).fill("calculator"),
+      network: { allow: names(101).map((name) => `${name}.test`) },
+      gates: { rules: names(101).map(() => ({ tool: "calculator" })) },
+    }),
+  );
+  const tooLong = body.errors.flatMap(({ message }) => /(\w+) has \d+ items/.exec(message)?.[1] ?? []);
+  expect(tooLong).toEqual(["triggers", "chain", "mcp", "tools", "allow", "rules"]);
+});
+
+describe("a run", () => {
+  const sums = (count, from) =>
+    Array.from({ length: count }, (_, n) => ({
+      name: "calculator",
+      arguments: { expression: `${from} + ${n}` },
+    }));
+
+  it("is refused an overlong URL or body, and its 33rd call in a turn", async () => {
+    const post = (path, body) =>
+      calls("http_request", { method: "POST", url: `https://svc.test/${path}`, body });
+    const oversized = [post("x".repeat(16_384)), post("", "x".repeat(1_000_001))].flatMap(
+      ({ toolCalls }) => toolCalls,
+    );
+    scriptModel([
+      { toolCalls: [...oversized, ...sums(31, 0)], usage: { input: 1, output: 1 } },
+      { text: "Done." },
+    ]);
+    const agent = await tenant.install({
+      tools: ["http_request", "calculator"],
+      network: { allow: ["svc.test"] },
+    });
+    const errors = (await agent.steer()).trail.flatMap(({ error }) => error?.message ?? []);
+    expect(errors).toEqual([/16384/, /1000000/, /At most 32/].map((cause) => expect.stringMatching(cause)));
+    expect(requestsTo("svc.test")).toEqual([]);
+  });
+
+  it("ends at 1,000 calls, with those of its delegates", async () => {
+    let turn = 0;
+    scriptModel(({ tools }) => {
+      turn += 1;
+      const isDelegate = tools.every((tool) => tool.function.name !== "delegate");
+      const reply = isDelegate ? { toolCalls: sums(32, turn) } : calls("delegate", { task: `Part ${turn}.` });
+      return { ...reply, usage: { input: 1, output: 1 } };
+    });
+    const agent = await tenant.install({ tools: ["calculator", "delegate"] });
+    expect((await agent.steer()).error).toMatchObject({
+      code: "UZ-RUN-002",
+      message: expect.stringMatching(/1000 calls/),
+    });
+  });
+});
+
 describe("a delivery", () => {
+  it("is refused while 512 MiB of events wait", async () => {
+    const agent = await tenant.installOnGithub();
+    await fill(
+      agent,
+      512,
+      `INSERT INTO events (seq, created_at, stage, size, envelope, request) SELECT i, 0, 4, 1048576, '{}', '{}'`,
+    );
+    await agent.crash();
+    expect(refusalOf(await agent.deliver())).toMatch(/^429 UZ-ZMB-013 .*512 MiB/);
+  });
+
   it("of 1 MiB is stored, unless decoding makes it too large for a row", async () => {
     scriptModel([{ text: "Done." }]);
     await tenant.credential("ci", { webhook_secret: "the-ci-token" });
