@@ -10,6 +10,9 @@ export async function staged<System extends { stop(): Promise<void> }, Result>(
   use: (system: System, services: Services) => Promise<Result>,
 ): Promise<Result> {
   const folder = mkdtempSync(join(tmpdir(), "zombie-edge-bench-"));
+  const removeFolder = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  // Miniflare turns Ctrl-C into an exit, which skips `finally`.
+  process.once("exit", removeFolder);
   const services = new Services();
   let system: System | undefined;
   try {
@@ -18,6 +21,7 @@ export async function staged<System extends { stop(): Promise<void> }, Result>(
   } finally {
     await system?.stop();
     services.close();
-    rmSync(folder, { recursive: true, maxRetries: 5 });
+    process.off("exit", removeFolder);
+    removeFolder();
   }
 }

@@ -32,7 +32,7 @@ function runTrial(subject: Target, workload: Workload, options: Options): Promis
       const measure = await workload.warmUp(trial, options.seconds);
 
       const [before, loop] = [{ ...services.counts }, performance.eventLoopUtilization()];
-      const figures = await (inspected ? profiled(name, target.inspectorUrl, measure) : measure());
+      const figures = await (target.inspector ? profiled(name, target.inspector, measure) : measure());
       const busy = 100 * performance.eventLoopUtilization(loop).utilization;
       await trial.confirm();
       const after = services.counts;

@@ -1,4 +1,5 @@
 import type { Records } from "../protocol.ts";
+import type { Inspector } from "../workerd/inspector.ts";
 import type { Site } from "../workerd/start.ts";
 
 /** A system under test. To add a peer, write one in this folder and list it in index.ts. */
@@ -19,7 +20,7 @@ interface Setting extends Site {
 export interface RunningTarget {
   /** One for each agent. */
   webhookUrls: URL[];
-  inspectorUrl?: URL;
+  inspector?: Inspector;
   records(): Promise<Records>;
   /** For a system that streams only while somebody watches. */
   watch?(): Promise<unknown>;

@@ -11,7 +11,7 @@ export const zombieEdge: Target = {
     const agents = await pMap(agentNames(setting.agents), (name) => platform.install(name), FEW_AT_ONCE);
     return {
       webhookUrls: agents.map(({ webhookUrl }) => webhookUrl),
-      inspectorUrl: platform.workerd.inspectorUrl,
+      inspector: platform.workerd.inspector,
       records: async () => totalOf(await pMap(agents, (agent) => platform.records(agent), FEW_AT_ONCE)),
       watch: () => pMap(agents, (agent) => platform.watch(agent), FEW_AT_ONCE),
       stop: () => platform.stop(),

@@ -1,3 +1,4 @@
+import { ok } from "node:assert";
 import { printNote } from "../../cli/output/print.ts";
 import type { Options } from "../options.ts";
 import { Platform } from "../platform.ts";
@@ -36,14 +37,14 @@ function play(feature: Feature, size: number, isProfiled: boolean): Promise<Timi
       await warmUp.confirm();
       services.reset();
 
-      const { inspectorUrl } = platform.workerd;
+      const { inspector } = platform.workerd;
+      ok(inspector);
       const timings: Timing[] = [];
       const time: Scene["time"] = async (step, job, work) => {
         const timing = { step, job, size, ms: 0, heap: Number.NaN };
         const timed = async () => Object.assign(timing, { ms: await millisecondsOf(work) });
-        // The inspector takes one session at a time.
-        if (isProfiled) await profiled(`${feature.name}-${timings.length + 1}`, inspectorUrl, timed);
-        else timing.heap = await peakHeapDuring(inspectorUrl, timed);
+        if (isProfiled) await profiled(`${feature.name}-${timings.length + 1}`, inspector, timed);
+        else timing.heap = await peakHeapDuring(inspector, timed);
         printNote(`${feature.name} at ${size}: ${step}: ${figure(timing.ms)} ms`);
         timings.push(timing);
       };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { inspect } from "./inspector.ts";
+import type { Inspector } from "./inspector.ts";
 
 const EVERY_MS = 25;
 
@@ -10,11 +10,7 @@ interface HeapUsage {
 }
 
 /** The most that the isolate held during `work`, in MB. It includes garbage, and can miss a brief peak. */
-export async function peakHeapDuring(
-  inspectorUrl: URL | undefined,
-  work: () => Promise<unknown>,
-): Promise<number> {
-  const inspector = await inspect(inspectorUrl);
+export async function peakHeapDuring(inspector: Inspector, work: () => Promise<unknown>): Promise<number> {
   let [peak, isWorking] = [0, true];
   async function sample(): Promise<void> {
     const { usedSize, backingStorageSize = 0 } = await inspector.call<HeapUsage>("Runtime.getHeapUsage");
@@ -27,6 +23,6 @@ export async function peakHeapDuring(
   const working = work().finally(() => {
     isWorking = false;
   });
-  await Promise.all([working, keepSampling()]).finally(inspector.close);
+  await Promise.all([working, keepSampling()]);
   return peak / 1e6;
 }

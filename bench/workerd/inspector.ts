@@ -2,13 +2,11 @@ import { EventEmitter, once } from "node:events";
 import { WebSocket } from "ws";
 
 export interface Inspector {
-  close(): void;
   call<Result>(method: string, params?: object): Promise<Result>;
 }
 
-/** A DevTools session with one Worker's isolate, which its Durable Objects share. */
-export async function inspect(url: URL | undefined): Promise<Inspector> {
-  if (!url) throw new Error("This Worker was started without an inspector.");
+/** A DevTools session with one Worker's isolate, which its Durable Objects share. It ends with workerd. */
+export async function inspect(url: URL): Promise<Inspector> {
   const socket = new WebSocket(url, { origin: "http://localhost", maxPayload: 0 });
   const replies = new EventEmitter();
   socket.on("message", (data) => {
@@ -24,6 +22,5 @@ export async function inspect(url: URL | undefined): Promise<Inspector> {
       if (error) throw new Error(`The inspector refused ${method}: ${error.message}`);
       return result;
     },
-    close: () => socket.close(),
   };
 }

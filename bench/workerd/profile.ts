@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import type { Profiler } from "node:inspector";
 import { packagePath, readPackageFile } from "../../cli/local/package-files.ts";
 import { figure, printTable } from "../report.ts";
-import { inspect } from "./inspector.ts";
+import type { Inspector } from "./inspector.ts";
 
 const INTERVAL_MICROSECONDS = 500;
 const OUTSIDE = "(idle, or outside this isolate)";
@@ -76,16 +76,14 @@ function summarise(name: string, profile: Profiler.Profile): void {
 /** Samples the Worker's CPU during `work`, saves the profile for DevTools, and prints a summary. */
 export async function profiled<Result>(
   name: string,
-  inspectorUrl: URL | undefined,
+  inspector: Inspector,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const inspector = await inspect(inspectorUrl);
   await inspector.call("Profiler.enable");
   await inspector.call("Profiler.setSamplingInterval", { interval: INTERVAL_MICROSECONDS });
   await inspector.call("Profiler.start");
   const result = await work();
   const { profile } = await inspector.call<Profiler.StopReturnType>("Profiler.stop");
-  inspector.close();
   const path = `dist/profiles/${name}.cpuprofile`;
   mkdirSync(packagePath("dist/profiles"), { recursive: true });
   writeFileSync(packagePath(path), JSON.stringify(profile));

@@ -1,6 +1,7 @@
 import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptionsShape } from "miniflare";
 import { packagePath } from "../../cli/local/package-files.ts";
 import { MODEL_HOST, TOOL_HOST } from "../protocol.ts";
+import { type Inspector, inspect } from "./inspector.ts";
 
 const LOOPBACK = "127.0.0.1";
 const GATEWAY = "gateway";
@@ -17,7 +18,7 @@ export interface Site {
 export interface Workerd {
   origin: string;
   miniflare: Miniflare;
-  inspectorUrl?: URL;
+  inspector?: Inspector;
 }
 
 /** Every Worker gets the local platform's direct socket and its gateway, so that all pay the same for transport. */
@@ -49,8 +50,8 @@ export async function startWorkerd(
     }),
   );
   const { origin } = await miniflare.unsafeGetDirectURL(GATEWAY);
-  const inspectorUrl = inspected
-    ? new URL(`/core:user:${worker.name}`, await miniflare.getInspectorURL())
+  const inspector = inspected
+    ? await inspect(new URL(`/core:user:${worker.name}`, await miniflare.getInspectorURL()))
     : undefined;
-  return { origin, miniflare, inspectorUrl };
+  return { origin, miniflare, inspector };
 }
