@@ -27,6 +27,7 @@ const targets = workloads.length > 0 ? prepareTargets(options) : [];
 print(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, on loopback.`,
   `Signed bodies of ${FAILED_RUN.body.length} bytes over ${CONNECTIONS} connections. Median (least to most) of ${options.rounds}.`,
+  options.quick && "A quick run: the sizes are smaller than the labels say, and the figures mean nothing.",
   "",
 );
 await race(workloads, targets, options);

@@ -2,6 +2,7 @@
 import { ok, strictEqual } from "node:assert";
 import pMap from "p-map";
 import pRetry from "p-retry";
+import { send } from "../../cli/client/transport.ts";
 import { deliver } from "../load.ts";
 import { TOOL_HOST } from "../protocol.ts";
 import { trialOf } from "../race/trial.ts";
@@ -16,9 +17,13 @@ const UNTIL_IT_HOLDS = { retries: 3000, factor: 1, minTimeout: 100 };
 async function memories({ platform, services, size, time }: Scene): Promise<void> {
   const agent = await platform.install("keeper", { tools: ["memory_recall"] });
   const { params } = agent;
-  const store = (n: number) => {
+  // Without the CLI's idempotency key, whose two writes to D1 would take most of the time.
+  const store = async (n: number) => {
     const content = `Deploy ${n} of service-${n % 97} failed, since a migration timed out. `.repeat(4);
-    return platform.api.call(`POST ${AGENT}/memories`, { params, body: { key: `incident:${n}`, content } });
+    const body = { key: `incident:${n}`, content };
+    const url = platform.api.urlOf(`POST ${AGENT}/memories`, { params, body });
+    const headers = { authorization: `Bearer ${platform.token}`, "content-type": "application/json" };
+    await send(url, { method: "POST", headers }, JSON.stringify(body));
   };
   await time("store them", "grows", () => pMap(numbers(size), store, EIGHT_AT_ONCE));
   await time("list the newest", "level", () =>
