@@ -5,11 +5,13 @@ import { constants } from "node:os";
 import { delimiter, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { installDependencies } from "./launcher/dependencies.js";
+import { mendGlobalGitInstall } from "./launcher/global-git-install.js";
 import { toolchainNode } from "./launcher/node.js";
 import { QUIET_WRANGLER } from "./launcher/quiet-wrangler.js";
 
 try {
   process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+  mendGlobalGitInstall();
   const PATH = [dirname(toolchainNode()), resolve("node_modules/.bin"), process.env.PATH].join(delimiter);
   // Tests run the CLI on the machine's own Node, as its users will.
   Object.assign(process.env, QUIET_WRANGLER, { PATH });

@@ -14,7 +14,7 @@ export interface Survey {
   records: Records;
 }
 
-export interface Step {
+interface Step {
   action: "create" | "keep" | "apply" | "restore" | "set" | "upgrade";
   kind: string;
   name: string;

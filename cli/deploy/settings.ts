@@ -11,6 +11,7 @@ import { usageError } from "../frame/errors.ts";
 export const SETTING_NAMES: readonly string[] = [
   ...MODEL_SETTING_NAMES,
   ...["AUTH_SECRET", "SETUP_SECRET", "APPROVAL_SECRET", "OPEN_SIGNUP"],
+  ...["STRIPE_SECRET_KEY", "STRIPE_WEBHOOK_SECRET"],
   ...["OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "OIDC_AUDIENCE", "OIDC_NAME"],
   ...[
     "TENANT_CONCURRENCY",

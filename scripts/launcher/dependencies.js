@@ -34,7 +34,7 @@ export function installDependencies() {
   console.error("Installing dependencies.");
   // A global install from git builds here, and would pass its --global on.
   const flags =
-    "--global=false --include=dev --include=optional --ignore-scripts --no-audit --no-fund --loglevel=error";
+    "--global=false --location=project --include=dev --include=optional --ignore-scripts --no-audit --no-fund --loglevel=error";
   const { status } = spawnSync("npm", ["ci", ...flags.split(" ")], { stdio: ["ignore", 2, 2] });
   if (status !== 0) throw new Error("`npm ci` failed. Fix what it reported above, and try again.");
 }

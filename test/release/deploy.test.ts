@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { createCli } from "../e2e/support/cli.ts";
 import { startCloudflare } from "../e2e/support/cloudflare.ts";
@@ -10,14 +10,15 @@ const { cli } = cloudflare;
 const keysOf = (secrets) =>
   Object.fromEntries(Object.entries(secrets).filter(([name]) => name.startsWith("MASTER_KEY")));
 
-/** The command lines of all processes, where the system shows them in /proc. */
+/** The command lines of this test's wrangler processes, where the system shows them in /proc. */
 function commandLines() {
   const pids = process.platform === "linux" ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
   return pids.flatMap((pid) => {
     try {
-      const line = readFileSync(`/proc/${pid}/cmdline`, "utf8");
-      return line.includes("wrangler.json") ? line : [];
+      const isOurs = readlinkSync(`/proc/${pid}/cwd`).startsWith(cloudflare.home);
+      return isOurs ? readFileSync(`/proc/${pid}/cmdline`, "utf8") : [];
     } catch {
+      // It has ended, or is another user's.
       return [];
     }
   });

@@ -56,12 +56,13 @@ const { withoutLogin, calls, unknownCalls } = await startCloudflare();
 
 test("the package holds only what it needs, and the lockfile names no registry", () => {
   const needed =
-    /^(dist\/|docs\/.*\.(md|json)$|samples\/|migrations\/[^/]+\.sql$|(README|CHANGELOG)\.md$|LICENSE$|package\.json$)/;
+    /^(dist\/|node_modules\/fastest-levenshtein\/|docs\/.*\.(md|json)$|samples\/|migrations\/[^/]+\.sql$|(README|CHANGELOG)\.md$|LICENSE$|package\.json$)/;
   expect(packed.files.map(({ path }) => path).filter((path) => !needed.test(path))).toEqual([]);
   expect(readFileSync(join(source, "dist/THIRD-PARTY-LICENCES.txt"), "utf8")).toMatch(
     /==== hono .*\s+MIT License/,
   );
   expect(Object.keys(JSON.parse(readPackageFile("package.json")).dependencies)).toEqual([
+    "fastest-levenshtein",
     "miniflare",
     "wrangler",
   ]);
@@ -92,9 +93,11 @@ describe.each([
     expect((await cli.json(["demo"])).slack_posts).toHaveLength(1);
   });
 
-  test("init makes an agent that is valid", async () => {
+  test("init makes an agent whose cases pass under test", async () => {
     await cli.json(["init", "platform-ops"]);
-    expect(await cli.json(["validate", "platform-ops"])).toMatchObject({ valid: true });
+    const report = await cli.json(["test", "platform-ops"]);
+    expect(report.ok).toBe(true);
+    expect(report.cases).toHaveLength(readdirSync("samples/platform-ops/tests").length);
   });
 
   test("dev serves the API and the dashboard", async () => {
