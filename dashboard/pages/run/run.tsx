@@ -137,18 +137,18 @@ function Relatives({
   );
 }
 
-function Totals({
-  name,
-  event: { cost_nanos, wall_ms, tokens, model, version },
-}: {
-  name: string;
-  event: EventRow;
-}): VNode {
+function Totals({ name, event }: { name: string; event: EventRow }): VNode {
   const { pathTo } = useWorkspace();
+  const { cost_nanos, wall_ms, tokens, model, version, model_calls } = event;
+  const sum = (figure: "cost_nanos" | "input_tokens" | "output_tokens") =>
+    model_calls.reduce((total, call) => total + call[figure], 0);
   const totals = {
-    Cost: wall_ms === null ? "…" : formatDollars(cost_nanos),
-    Time: wall_ms === null ? "…" : duration(wall_ms),
-    Tokens: tokens === null ? "…" : count(tokens),
+    ...(wall_ms === null
+      ? {
+          "Token cost so far": formatDollars(sum("cost_nanos")),
+          "Tokens so far": count(sum("input_tokens") + sum("output_tokens")),
+        }
+      : { Cost: formatDollars(cost_nanos), Time: duration(wall_ms), Tokens: count(tokens ?? 0) }),
     Model: model?.split("/").at(-1),
     Version:
       version === null ? (

@@ -122,8 +122,8 @@ function Caps(): VNode {
   }
   return (
     <Section
-      title={`Caps of ${workspace.name}`}
-      lead="Across all of the workspace's agents, by UTC days and months."
+      title="Workspace caps"
+      lead={`Across all agents in ${workspace.name}, by UTC days and months.`}
       actions={
         caps &&
         can("admin") && (

@@ -1,15 +1,24 @@
 import { createDecipheriv, createPublicKey, diffieHellman, generateKeyPairSync, hkdfSync } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Stripe from "stripe";
 import { expect, it } from "vitest";
 import { ensureOwner, ownerSignIn } from "../../../cli/local/owner.ts";
+import { stripeStandIn } from "../../stand-ins/stripe.ts";
+import { expectAccessible } from "../dashboard/world.ts";
 import { launchBrowser } from "../support/browser.ts";
+import { createCli } from "../support/cli.ts";
 import { startDeployment } from "../support/platform.ts";
 import { arriveAt, fill, goToAccount, press, send, visit } from "./visit.ts";
 
 const PASSWORD = "correct horse battery";
 
+const STRIPE = { STRIPE_SECRET_KEY: "sk_test_stand_in", STRIPE_WEBHOOK_SECRET: "whsec_stand_in" };
+const stripe = stripeStandIn({ key: STRIPE.STRIPE_SECRET_KEY });
+
 const [browser, platform] = await Promise.all([
   launchBrowser(),
-  startDeployment({ settings: { OPEN_SIGNUP: "true" } }),
+  startDeployment({ settings: { OPEN_SIGNUP: "true", ...STRIPE }, hosts: { "api.stripe.com": stripe } }),
 ]);
 const owner = await ensureOwner(platform);
 
@@ -87,6 +96,7 @@ it("approves a terminal's login, and later revokes it", async () => {
   const page = await signedInAt(login.path);
   await arriveAt(page, "Sign in a terminal?");
   await page.getByText(name).waitFor();
+  await expectAccessible(page);
   await press(page, "Approve");
   await arriveAt(page, "Type this code into your terminal");
 
@@ -97,6 +107,21 @@ it("approves a terminal's login, and later revokes it", async () => {
   const refresh = () =>
     send(platform, "POST /v1/auth/refresh", { body: { refresh_token: login.open(answer.refresh) } });
   expect(await refresh()).toHaveProperty("token");
+
+  const cli = createCli();
+  const saved = {
+    token: login.open(answer),
+    refresh_token: login.open(answer.refresh),
+    saved_at: Date.now(),
+  };
+  writeFileSync(
+    join(cli.stateDir, "credentials.json"),
+    JSON.stringify({ version: 1, logins: { [platform.apiUrl]: saved } }),
+    { mode: 0o600 },
+  );
+  const { url } = await cli.json(["open", "--api", platform.apiUrl, "--workspace", "default"]);
+  await arriveAt(await visit(browser, url), "Overview");
+
   await page.getByRole("link", { name: "zombie-edge" }).click();
   await goToAccount(page);
   await press(page, "Revoke");
@@ -150,4 +175,26 @@ it("signs a stranger up where that is open", async () => {
   await press(page, "Create account");
   await goToAccount(page);
   expect(await page.getByRole("definition").last().textContent()).toBe("admin");
+});
+
+it("tops the wallet up through Stripe's page", async () => {
+  const page = await signedInAt("/billing");
+  await page.route("https://checkout.stripe.com/**", (route) => route.fulfill({ body: "Pay here" }));
+  await press(page, "Top up");
+  await press(page, "Continue to Stripe");
+  await page.getByText("Pay here").waitFor();
+
+  const [session] = stripe.sessions;
+  const payload = stripe.eventOf({ ...session, payment_status: "paid" });
+  const signature = Stripe.webhooks.generateTestHeaderString({
+    payload,
+    secret: STRIPE.STRIPE_WEBHOOK_SECRET,
+  });
+  await fetch(`${platform.apiUrl}/v1/webhooks/stripe`, {
+    method: "POST",
+    headers: { "stripe-signature": signature },
+    body: payload,
+  });
+  await page.goto(session.success_url);
+  await page.getByText("$30.00").waitFor();
 });

@@ -4,8 +4,8 @@ import { expect, onTestFinished } from "vitest";
  * A new browser profile at phone width. The test fails if a page throws or breaks its
  * Content-Security-Policy, and nothing but loopback can be reached.
  */
-export async function visit(browser, url) {
-  const context = await browser.newContext({ viewport: { width: 360, height: 740 } });
+export async function visit(browser, url, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 360, height: 740 }, ...options });
   await context.route(
     ({ hostname }) => !["127.0.0.1", "localhost"].includes(hostname),
     (route) => route.abort(),
