@@ -4,12 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { chromium } from "playwright-core";
-import { modelStandIn } from "../cli/demo/stand-ins/model.ts";
 import { streamRun } from "../cli/client/stream.ts";
+import { modelStandIn } from "../cli/demo/stand-ins/model.ts";
 import { type OwnedPlatform, withPlatform } from "../cli/local/owned-platform.ts";
 import { ownerSignIn } from "../cli/local/owner.ts";
 import { serveHosts } from "../cli/local/serve-hosts.ts";
 import { chromiumPath } from "../scripts/chromium.ts";
+import { median } from "./statistics.ts";
 
 const EVENTS = { small: 100, large: 100_000 };
 const AGENTS = 1000;
@@ -30,14 +31,21 @@ async function runOnceEach({ api, workspaceId: workspace_id }: OwnedPlatform): P
   for (const name of Object.keys(EVENTS)) {
     const params = { workspace_id, zombie_id: name };
     const trigger_markdown = `---\nname: ${name}\ntrigger: { type: api }\nbudget: { daily_dollars: 5 }\n---\n`;
-    await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body: { trigger_markdown, source_markdown: "Watch." } });
-    const { event_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/messages", { params, body: { message: name } });
+    await api.call("POST /v1/workspaces/{workspace_id}/zombies", {
+      params,
+      body: { trigger_markdown, source_markdown: "Watch." },
+    });
+    const { event_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/messages", {
+      params,
+      body: { message: name },
+    });
     await streamRun(api, params, event_id, () => {});
     await api.call("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events", { params });
   }
 }
 
-const upTo = (count: number): string => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
+const upTo = (count: number): string =>
+  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})`;
 
 /** Copies each agent's one run, in its Durable Object and in D1, as older deliveries. */
 function multiply(stateDir: string): void {
@@ -63,6 +71,11 @@ function multiply(stateDir: string): void {
   }
 }
 
+/** Runs in the page, and gives the time since its navigation began. */
+const whenDrawn = (selector: string): string => `new Promise(function look(done) {
+  document.querySelector("${selector}") ? done(performance.now()) : requestAnimationFrame(() => look(done));
+})`;
+
 async function timePages({ apiUrl, secrets }: OwnedPlatform): Promise<void> {
   const browser = await chromium.launch({ executablePath: chromiumPath() });
   try {
@@ -73,11 +86,15 @@ async function timePages({ apiUrl, secrets }: OwnedPlatform): Promise<void> {
     for (let round = 0; round < ROUNDS; round++) {
       for (const [at, [path, selector]] of PAGES.entries()) {
         await page.goto(`${apiUrl}/w/default${path}`, { waitUntil: "commit" });
-        const opened = await page.waitForFunction(`document.querySelector("${selector}") && performance.now()`);
-        times[at]?.push(Number(await opened.jsonValue()));
+        times[at]?.push(await page.evaluate<number>(whenDrawn(selector)));
       }
     }
-    console.table(PAGES.map(([path], at) => ({ page: path || `overview of ${AGENTS} agents`, median_ms: Math.round(median(times[at] ?? [])) })));
+    console.table(
+      PAGES.map(([path], at) => ({
+        page: path || `overview of ${AGENTS} agents`,
+        median_ms: Math.round(median(times[at] ?? [])),
+      })),
+    );
   } finally {
     await browser.close();
   }
