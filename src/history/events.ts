@@ -3,7 +3,7 @@ import type { BatchItem } from "drizzle-orm/batch";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
 import type { EventRow, EventStatus } from "./shapes.ts";
-import { events } from "./tables.ts";
+import { events, IS_STEER, IS_UNUSUAL } from "./tables.ts";
 
 /** D1 takes 100 bound parameters in a statement, and a row has seven. */
 const ROWS_PER_STATEMENT = 14;
@@ -77,6 +77,8 @@ export async function listEvents(db: Database, filter: EventFilter): Promise<Eve
           : eq(events.workspaceId, workspaceId),
         actorGlob ? actorMatches(actorGlob) : undefined,
         actorPrefix ? actorStartsWith(actorPrefix) : undefined,
+        actorPrefix?.startsWith("steer:") ? IS_STEER : undefined,
+        statuses?.includes("processed") === false ? IS_UNUSUAL : undefined,
         statuses && inArray(events.status, statuses),
         since ? gte(events.eventId, String(since).padStart(13, "0")) : undefined,
         before ? lt(events.eventId, before) : undefined,

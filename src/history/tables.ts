@@ -1,5 +1,11 @@
+import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Approval, EventRow } from "./shapes.ts";
+
+// People look for the rare rows in a long history. Partial indexes find those at no cost to an ordinary run,
+// but SQLite uses one only for a query that repeats its condition.
+export const IS_UNUSUAL = sql`status != 'processed'`;
+export const IS_STEER = sql`substr(actor, 1, 6) = 'steer:'`;
 
 /** An event id starts with its time, so it also orders the rows. */
 export const events = sqliteTable(
@@ -16,6 +22,8 @@ export const events = sqliteTable(
   (table) => [
     primaryKey({ columns: [table.zombieId, table.eventId] }),
     index("events_by_workspace").on(table.workspaceId, table.eventId),
+    index("events_unusual").on(table.zombieId, table.eventId).where(IS_UNUSUAL),
+    index("events_steered").on(table.zombieId, table.eventId).where(IS_STEER),
   ],
 );
 

@@ -80,7 +80,7 @@ interface FeedProps extends TabProps {
 }
 
 function Feed({ agent, params, status, from, reloadRef }: FeedProps): VNode {
-  const query = { status, actor_prefix: from, limit: PAGE_SIZE };
+  const query = { status, actor_prefix: from && `${from}:`, limit: PAGE_SIZE };
   // A delivery that does not wake the agent sends no frame, so the feed also asks by itself.
   const feed = usePages(
     (cursor) =>
