@@ -217,7 +217,7 @@ CREATE TABLE `events` (
 --> statement-breakpoint
 CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`event_id`);--> statement-breakpoint
 CREATE INDEX `events_unusual` ON `events` (`zombie_id`,`event_id`) WHERE status != 'processed';--> statement-breakpoint
-CREATE INDEX `events_steered` ON `events` (`zombie_id`,`event_id`) WHERE substr(actor, 1, 6) = 'steer:';--> statement-breakpoint
+CREATE INDEX `events_of_other_actors` ON `events` (`workspace_id`,`event_id`,`zombie_id`,`actor`) WHERE substr(actor, 1, 8) != 'webhook:';--> statement-breakpoint
 CREATE TABLE `audit_log` (
 	`id` text PRIMARY KEY NOT NULL,
 	`tenant_id` text NOT NULL,

@@ -17,6 +17,7 @@ import { receiveSteer } from "../src/zombie/intake/steer.ts";
 import { receiveTestDelivery, type TestDelivery } from "../src/zombie/intake/test-delivery.ts";
 import { changeStatus } from "../src/zombie/lifecycle.ts";
 import { raiseNotice } from "../src/zombie/notices.ts";
+import type { Page } from "../src/zombie/outbox.ts";
 import type { Identity, Profile } from "../src/zombie/profile.ts";
 import type { QueueMessage } from "../src/zombie/queue-messages.ts";
 import { watch, wholeEvent } from "../src/zombie/reading.ts";
@@ -144,8 +145,8 @@ export class ZombieObject extends DurableObject<Env> {
   }
 
   /** Brings D1 up to date, so that a reader sees everything that has happened. */
-  async flush(): Promise<void> {
-    await this.#installed?.outbox.flush({ forReader: true });
+  async flushFor(page: Page): Promise<void> {
+    await this.#installed?.outbox.flushFor(page);
   }
 
   event(eventId: string): EventRow | undefined {

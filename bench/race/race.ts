@@ -27,8 +27,6 @@ function runTrial(subject: Target, workload: Workload, options: Options): Promis
       services.modelMs = modelMs;
       const trial = new Trial(target, services);
       await trial.probe();
-      const isWatched = streamed && services.counts.streamed === 0;
-      if (isWatched) await target.watch?.();
       const measure = await workload.warmUp(trial, options.seconds);
 
       const [before, loop] = [{ ...services.counts }, performance.eventLoopUtilization()];
@@ -38,7 +36,7 @@ function runTrial(subject: Target, workload: Workload, options: Options): Promis
       const after = services.counts;
       const asked = formOf(after.modelCalls - before.modelCalls, after.streamed - before.streamed);
       if (streamed && asked !== "streamed") throw new Error(`${subject.name} did not ask for streams.`);
-      return { ...figures, busy, asked, isWatched };
+      return { ...figures, busy, asked };
     },
   );
 }

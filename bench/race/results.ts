@@ -10,7 +10,6 @@ export interface Sample extends Figures {
   /** The share of the time that the load generator and the mocks were at work. Near 100, they are the bottleneck. */
   busy: number;
   asked: "streamed" | "unstreamed" | "both";
-  isWatched: boolean;
 }
 
 export interface Result extends Sample {
@@ -20,8 +19,7 @@ export interface Result extends Sample {
 
 function figureRows(workload: Workload, byTarget: Result[][]): string[][] {
   const row = (label: string, cell: (results: Result[]) => string) => [label, ...byTarget.map(cell)];
-  const forms = (results: Result[]) =>
-    [...new Set(results.map(({ asked, isWatched }) => (isWatched ? `${asked}, watched` : asked)))].join("; ");
+  const forms = (results: Result[]) => [...new Set(results.map(({ asked }) => asked))].join("; ");
   const spread = (pick: (result: Result) => number) => (results: Result[]) =>
     medianAndSpread(results.map(pick));
   return [

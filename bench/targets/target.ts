@@ -22,8 +22,6 @@ export interface RunningTarget {
   webhookUrls: URL[];
   inspector?: Inspector;
   records(): Promise<Records>;
-  /** For a system that streams only while somebody watches. */
-  watch?(): Promise<unknown>;
   stop(): Promise<void>;
 }
 

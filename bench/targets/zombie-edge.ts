@@ -7,13 +7,14 @@ const FEW_AT_ONCE = { concurrency: 4 };
 export const zombieEdge: Target = {
   name: "zombie-edge",
   async start(setting) {
-    const platform = await Platform.start(setting);
+    // Whether a reply is streamed follows from the provider.
+    const settings = { PLATFORM_PROVIDER: setting.streamed ? "compatible" : "groq" };
+    const platform = await Platform.start(setting, { settings });
     const agents = await pMap(agentNames(setting.agents), (name) => platform.install(name), FEW_AT_ONCE);
     return {
       webhookUrls: agents.map(({ webhookUrl }) => webhookUrl),
       inspector: platform.workerd.inspector,
       records: async () => totalOf(await pMap(agents, (agent) => platform.records(agent), FEW_AT_ONCE)),
-      watch: () => pMap(agents, (agent) => platform.watch(agent), FEW_AT_ONCE),
       stop: () => platform.stop(),
     };
   },

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import type { AgentConfig, BundleFiles } from "../bundle/config.ts";
 import type { Diagnostic } from "../bundle/diagnostics.ts";
@@ -35,13 +35,13 @@ export async function parseForWorkspace(
     import("../catalog.ts"),
     listCredentials(env, workspaceId),
     database(env)
-      .select({ name: zombies.name, outline: zombies.outline })
+      .select({ name: zombies.name, chain: sql<string>`${zombies.outline} ->> 'chain'` })
       .from(zombies)
       .where(inWorkspace(workspaceId)),
   ]);
   const chains = agents
     .filter(({ name }) => name !== replaces)
-    .map(({ name, outline }) => [name, outline.chain]);
+    .map(({ name, chain }) => [name, JSON.parse(chain)]);
   return parseBundle(files, catalog, { credentials, chains: Object.fromEntries(chains) });
 }
 

@@ -3,7 +3,7 @@ import type { BatchItem } from "drizzle-orm/batch";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
 import type { EventRow, EventStatus } from "./shapes.ts";
-import { events, IS_STEER, IS_UNUSUAL } from "./tables.ts";
+import { events, IS_NO_WEBHOOK, IS_UNUSUAL } from "./tables.ts";
 
 /** D1 takes 100 bound parameters in a statement, and a row has seven. */
 const ROWS_PER_STATEMENT = 14;
@@ -64,20 +64,28 @@ function actorMatches(glob: string): SQL | undefined {
   return and(actorStartsWith(prefix), sql`substr(${events.actor}, length(${prefix}) + 1) glob ${pattern}`);
 }
 
+/** A plus keeps the planner off that column's indexes. */
+function inScope({ workspaceId, zombieId, actorGlob, actorPrefix }: EventFilter): SQL | undefined {
+  const inWorkspace = eq(events.workspaceId, workspaceId);
+  const actorStart = actorPrefix ?? actorGlob?.split("*")[0] ?? "";
+  if (!"webhook:".startsWith(actorStart.slice(0, "webhook:".length))) {
+    return and(inWorkspace, IS_NO_WEBHOOK, zombieId ? sql`+${events.zombieId} = ${zombieId}` : undefined);
+  }
+  return zombieId
+    ? and(eq(events.zombieId, zombieId), sql`+${events.workspaceId} = ${workspaceId}`)
+    : inWorkspace;
+}
+
 export async function listEvents(db: Database, filter: EventFilter): Promise<EventRow[]> {
-  const { workspaceId, zombieId, actorGlob, actorPrefix, statuses, since, before, limit } = filter;
+  const { actorGlob, actorPrefix, statuses, since, before, limit } = filter;
   const found = await db
     .select({ detail: events.detail })
     .from(events)
     .where(
       and(
-        // The plus keeps the planner on the agent's own index.
-        zombieId
-          ? and(eq(events.zombieId, zombieId), sql`+${events.workspaceId} = ${workspaceId}`)
-          : eq(events.workspaceId, workspaceId),
+        inScope(filter),
         actorGlob ? actorMatches(actorGlob) : undefined,
         actorPrefix ? actorStartsWith(actorPrefix) : undefined,
-        actorPrefix?.startsWith("steer:") ? IS_STEER : undefined,
         statuses?.includes("processed") === false ? IS_UNUSUAL : undefined,
         statuses && inArray(events.status, statuses),
         since ? gte(events.eventId, String(since).padStart(13, "0")) : undefined,

@@ -5,7 +5,7 @@ import type { Approval, EventRow } from "./shapes.ts";
 // People look for the rare rows in a long history. Partial indexes find those at no cost to an ordinary run,
 // but SQLite uses one only for a query that repeats its condition.
 export const IS_UNUSUAL = sql`status != 'processed'`;
-export const IS_STEER = sql`substr(actor, 1, 6) = 'steer:'`;
+export const IS_NO_WEBHOOK = sql`substr(actor, 1, 8) != 'webhook:'`;
 
 /** An event id starts with its time, so it also orders the rows. */
 export const events = sqliteTable(
@@ -23,7 +23,9 @@ export const events = sqliteTable(
     primaryKey({ columns: [table.zombieId, table.eventId] }),
     index("events_by_workspace").on(table.workspaceId, table.eventId),
     index("events_unusual").on(table.zombieId, table.eventId).where(IS_UNUSUAL),
-    index("events_steered").on(table.zombieId, table.eventId).where(IS_STEER),
+    index("events_of_other_actors")
+      .on(table.workspaceId, table.eventId, table.zombieId, table.actor)
+      .where(IS_NO_WEBHOOK),
   ],
 );
 

@@ -22,7 +22,7 @@ export async function callModel(provider: Provider, prompt: Prompt, options: Cal
   const { protocol } = await PROTOCOLS[provider.protocol]();
   // Servers count the cap against the context, so on a small model it would leave the prompt no room.
   const outputCap = Math.min(options.maxOutputTokens, Math.floor(provider.contextTokens / 4));
-  const { send, assembler } = protocol(provider, wellFormed(prompt), outputCap);
+  const { send, assembler } = protocol(provider, wellFormed(prompt), outputCap, options.isUnwatched);
   const reader = new ReplyReader(provider, assembler, (text) => options.onText(text));
   await new Exchange(provider, reader).run(send, options.signal);
   return toReply(provider, prompt, reader.finish());

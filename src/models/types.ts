@@ -95,5 +95,7 @@ export interface Reply {
 export interface CallOptions {
   maxOutputTokens: number;
   signal: AbortSignal;
+  /** Nobody waits for the text, so it may come in one piece, which is cheaper to read. */
+  isUnwatched?: boolean;
   onText(text: string): void;
 }

@@ -15,7 +15,8 @@ const SHIFT_MS = 30_000;
 /** An invocation has 10,000 subrequests. After this many steps, the Queue begins a new one. */
 const STEPS_PER_INVOCATION = 1000;
 
-const FLUSH_EVERY_MS = 1000;
+/** How far a workspace's listings may lag behind a busy agent. Reading the agent itself flushes it. */
+const FLUSH_EVERY_MS = 5000;
 
 /** Gets an agent admitted, and then runs its events one at a time. */
 export class Dispatcher {

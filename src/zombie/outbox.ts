@@ -5,13 +5,20 @@ import { saveApproval } from "../history/approvals.ts";
 import { saveEvents } from "../history/events.ts";
 import { exportTraces } from "../operations/traces.ts";
 import { database } from "../platform/database.ts";
-import { type InboxEvent, Stage } from "./event.ts";
+import { type InboxEvent, Stage, seqOf } from "./event.ts";
 import { EXCERPT } from "./event-row.ts";
 import { usesOf } from "./settings.ts";
+import { MOST_WAITING } from "./store/inbox.ts";
 import { outlineOf } from "./summary.ts";
 import type { Zombie } from "./zombie.ts";
 
 const BATCH = 98;
+
+/** The events that a reader is about to list. Without `limit`, a filter may reach any of them. */
+export interface Page {
+  before?: string;
+  limit?: number;
+}
 
 /** Copies an agent's history and state to D1, in batches. Every copy is safe to repeat. */
 export class Outbox {
@@ -19,7 +26,8 @@ export class Outbox {
   readonly #inTurn = pLimit(1);
   /** Open events whose row has changed since it was copied. */
   readonly #changed = new Set<number>();
-  #openCopiedThrough = 0;
+  /** Open events that D1 has a row for, or is about to. */
+  readonly #shown = new Set<number>();
   #copiedSummary = "";
 
   constructor(zombie: Zombie) {
@@ -40,27 +48,28 @@ export class Outbox {
     this.#changed.add(seq);
   }
 
-  /** Events that are only waiting are copied for a reader alone: most have finished before anyone looks. */
-  flush({ forReader = false } = {}): Promise<void> {
+  /** Events that are only waiting are copied just as far as a reader looks: most have finished before anyone does. */
+  flushFor({ before, limit = MOST_WAITING }: Page): Promise<void> {
+    for (const seq of this.#zombie.inbox.newestOpen(limit, before ? seqOf(before) : undefined)) {
+      if (!this.#shown.has(seq)) this.#changed.add(seq);
+      this.#shown.add(seq);
+    }
+    return this.flush();
+  }
+
+  flush(): Promise<void> {
     return this.#inTurn(async () => {
       this.#zombie.tallies.save();
-      while (await this.#copyBatch(forReader));
+      while (await this.#copyBatch());
     });
   }
 
   /** Resolves with whether more may be left. */
-  async #copyBatch(forReader: boolean): Promise<boolean> {
+  async #copyBatch(): Promise<boolean> {
     const { env, inbox, approvals, profile } = this.#zombie;
     const finished = inbox.select("stage = ? LIMIT ?", Stage.finished, BATCH);
-    const unseen = forReader
-      ? inbox.select(
-          "seq > ? AND +stage < ? ORDER BY seq LIMIT ?",
-          this.#firstUnseen(),
-          Stage.finished,
-          BATCH,
-        )
-      : [];
-    const changedSeqs = [...this.#changed];
+    const changedSeqs = this.#changed.values().take(BATCH).toArray();
+    for (const seq of changedSeqs) this.#changed.delete(seq);
     const changed = inbox.select(
       "seq IN (SELECT value FROM json_each(?)) AND +stage < ?",
       JSON.stringify(changedSeqs),
@@ -68,11 +77,10 @@ export class Outbox {
     );
     const decided = approvals.uncopied(BATCH);
     const { key, uses, ...summary } = this.#summary();
-    const events = [...finished, ...unseen, ...changed].map((event) => this.#zombie.rowOf(event, EXCERPT));
-    if (events.length + decided.length === 0 && key === this.#copiedSummary) return false;
+    const events = [...finished, ...changed].map((event) => this.#zombie.rowOf(event, EXCERPT));
+    if (events.length + decided.length === 0 && key === this.#copiedSummary) return this.#changed.size > 0;
 
     const db = database(env);
-    this.#changed.clear();
     await db
       .batch([
         db
@@ -88,16 +96,11 @@ export class Outbox {
         throw error;
       });
     inbox.archive(finished);
+    for (const { seq } of finished) this.#shown.delete(seq);
     this.#zombie.inBackground("traces_not_exported", () => exportTraces(env, profile.config.name, events));
     for (const approval of decided) approvals.markCopied(approval);
-    this.#openCopiedThrough = unseen.at(-1)?.seq ?? this.#openCopiedThrough;
     this.#copiedSummary = key;
-    return Math.max(finished.length, unseen.length, decided.length) === BATCH;
-  }
-
-  /** Skips the archive, which may be long, to where the open events begin. */
-  #firstUnseen(): number {
-    return Math.max(this.#openCopiedThrough, this.#zombie.inbox.firstOpenSeq() - 1);
+    return Math.max(finished.length, changedSeqs.length, decided.length) === BATCH;
   }
 
   #summary() {

@@ -14,6 +14,7 @@ import { Dispatcher } from "./dispatcher.ts";
 import type { InboxEvent } from "./event.ts";
 import { type Detail, eventRow } from "./event-row.ts";
 import { Tallies } from "./intake/tallies.ts";
+import { Turnstile } from "./intake/turnstile.ts";
 import { Keyring } from "./keyring.ts";
 import { Outbox } from "./outbox.ts";
 import type { StoredProfile } from "./profile.ts";
@@ -56,6 +57,7 @@ export class Zombie {
   readonly alarm: Alarm;
   readonly stream: Stream;
   readonly tallies: Tallies;
+  readonly turnstile = new Turnstile();
   readonly credit = new Credit(this);
   readonly outbox = new Outbox(this);
   readonly dispatcher = new Dispatcher(this);

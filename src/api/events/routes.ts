@@ -22,7 +22,9 @@ async function page(
   const { id: before, since = query.since ? parseSince(query.since) : undefined } = decodeCursor(
     query.cursor,
   );
-  if (zombieId && !before) await zombieOf(env, zombieId).flush();
+  const limit = query.limit + 1;
+  const isFiltered = query.actor || query.actor_prefix || query.status;
+  if (zombieId) await zombieOf(env, zombieId).flushFor({ before, limit: isFiltered ? undefined : limit });
   const found = await listEvents(database(env), {
     workspaceId: workspace.id,
     zombieId,
@@ -31,7 +33,7 @@ async function page(
     statuses: query.status,
     since,
     before,
-    limit: query.limit + 1,
+    limit,
   });
   const positionOf = ({ event_id }: EventRow) => ({ id: event_id, since });
   const { items, next_cursor } = toPage(found, query.limit, positionOf);

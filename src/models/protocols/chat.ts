@@ -15,7 +15,7 @@ import type { Protocol } from "./protocol.ts";
 const OPENAI_REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
 
 /** Chat completions, which all but OpenAI and Anthropic speak. */
-export const protocol: Protocol = (provider, { system, messages, tools }, maxOutputTokens) => {
+export const protocol: Protocol = (provider, { system, messages, tools }, maxOutputTokens, isUnwatched) => {
   const quirks = findVendor(provider.name)?.chat ?? {};
   const usualCapField = OPENAI_REASONING_MODEL.test(provider.model) ? "max_completion_tokens" : "max_tokens";
   return {
@@ -38,8 +38,7 @@ export const protocol: Protocol = (provider, { system, messages, tools }, maxOut
             })),
           }),
           [quirks.outputCapField ?? usualCapField]: maxOutputTokens,
-          stream: true,
-          stream_options: { include_usage: true },
+          ...(!(isUnwatched && quirks.isQuick) && { stream: true, stream_options: { include_usage: true } }),
           ...quirks.extraBody?.(provider),
         })
         .asResponse(),

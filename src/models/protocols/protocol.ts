@@ -37,7 +37,12 @@ export interface Attempt {
   assembler: Assembler;
 }
 
-export type Protocol = (provider: Provider, prompt: Prompt, maxOutputTokens: number) => Attempt;
+export type Protocol = (
+  provider: Provider,
+  prompt: Prompt,
+  maxOutputTokens: number,
+  isUnwatched?: boolean,
+) => Attempt;
 
 /** A piece of text in a reply. Servers write "nothing" as null, or leave it out. */
 export function textPiece(value: unknown): string {

@@ -7,5 +7,5 @@ export const groq: Vendor = {
   keyVariable: "GROQ_API_KEY",
   defaultModel: "openai/gpt-oss-120b",
   catalogueId: "groq",
-  chat: { outputCapField: "max_completion_tokens", reasoningField: "reasoning" },
+  chat: { outputCapField: "max_completion_tokens", reasoningField: "reasoning", isQuick: true },
 };

@@ -13,6 +13,8 @@ export interface ChatQuirks {
   reasoningField?: "reasoning" | "reasoning_content";
   /** It refuses a turn that has tool calls and no reasoning. */
   requiresReasoning?: boolean;
+  /** It writes even the longest reply in seconds, so silence until the end is no sign of a stall. */
+  isQuick?: boolean;
   extraBody?(provider: Provider): Record<string, unknown>;
 }
 

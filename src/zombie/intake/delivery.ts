@@ -156,5 +156,6 @@ export async function receiveDelivery(
     return reject(zombie, screening.source, problem);
   }
   arrival.dedupeKey ??= nonce;
+  await zombie.turnstile.pass();
   return place(zombie, screening, arrival);
 }

@@ -6,6 +6,7 @@ import { callModel } from "../../models/call.ts";
 import { worstCaseInput } from "../../models/cost.ts";
 import { ModelFailure } from "../../models/failure.ts";
 import type { Prompt, Reply, Usage } from "../../models/types.ts";
+import { isSteer } from "../conversation.ts";
 import type { ModelEntry } from "../store/journal.ts";
 import type { Run } from "./context.ts";
 
@@ -64,6 +65,8 @@ async function attempt(
     const reply = await callModel(provider, prompt, {
       maxOutputTokens: period.outputTokens,
       signal,
+      // A steer's sender connects only after the run may have begun.
+      isUnwatched: !run.zombie.stream.isWatched && !isSteer(run.event),
       onText: text.push,
     });
     text.end();

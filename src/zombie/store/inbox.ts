@@ -3,7 +3,7 @@ import { rows } from "../../platform/sql.ts";
 import { type Envelope, type InboxEvent, type Outcome, type Progress, Stage, seqOf } from "../event.ts";
 
 export const DEDUPE_MS = 7 * 24 * 3_600_000;
-const MOST_WAITING = 20_000;
+export const MOST_WAITING = 20_000;
 const MOST_WAITING_SIZE = 512 * 1024 * 1024;
 const MOST_URGENT = 100;
 const COLUMNS =
@@ -143,17 +143,15 @@ export class Inbox {
     return rows(this.#sql, "SELECT 1 FROM events WHERE stage BETWEEN ? AND ? LIMIT 1", from, to).length > 0;
   }
 
-  /** Past the last event when none is open. */
-  firstOpenSeq(): number {
-    const firsts = Object.values(Stage).map(
-      (stage) =>
-        rows<{ seq: number }>(
-          this.#sql,
-          "SELECT seq FROM events WHERE stage = ? ORDER BY seq LIMIT 1",
-          stage,
-        )[0]?.seq,
-    );
-    return Math.min(this.#lastSeq + 1, ...firsts.filter((seq) => seq !== undefined));
+  /** The numbers of the newest events that are not finished. Asking stage by stage spares a sort of the backlog. */
+  newestOpen(limit: number, beforeSeq = this.#lastSeq + 1): number[] {
+    const query = "SELECT seq FROM events WHERE stage = ? AND seq < ? ORDER BY seq DESC LIMIT ?";
+    return Object.values(Stage)
+      .filter((stage) => stage !== Stage.finished)
+      .flatMap((stage) => rows<{ seq: number }>(this.#sql, query, stage, beforeSeq, limit))
+      .map(({ seq }) => seq)
+      .sort((a, b) => b - a)
+      .slice(0, limit);
   }
 
   count(stage: Stage): number {
