@@ -55,13 +55,13 @@ export function Sidebar({
         Skip to the page
       </button>
       <div class="masthead">
-        <details class="switcher" key={location.href}>
-          <summary>
+        <div class="switcher" key={location.href}>
+          <button type="button" popovertarget="workspaces">
             <img src="/icon.svg" alt="" width={24} height={24} />
             <span class="unseen">Workspace: </span>
             <span class="clipped">{workspace.name}</span>
-          </summary>
-          <div class="panel menu">
+          </button>
+          <div id="workspaces" class="panel menu" popover="auto">
             {workspaces.map(([name, href]) => (
               <Link key={href} href={href} aria-current={href === home ? "page" : undefined}>
                 {name}
@@ -77,7 +77,7 @@ export function Sidebar({
               <Field label="Name" name="name" maxLength={64} />
             </Dialog>
           </div>
-        </details>
+        </div>
         <button
           type="button"
           class="plain burger"

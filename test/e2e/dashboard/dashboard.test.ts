@@ -289,7 +289,7 @@ it("invites a user, offers them nothing beyond their role, and signs them out wh
 it("guides a new workspace to its first agent, and recovers from a failed load", async () => {
   const { url } = await cli.json(["open"]);
   const page = await open(url.replace(origin, ""));
-  await page.locator("summary").press("Enter");
+  await page.getByRole("button", { name: "Workspace: default" }).press("Enter");
   await press(page, "New workspace");
   await fill(page, { Name: "staging.eu" });
   await press(page, "Create workspace");

@@ -28,6 +28,7 @@ const BREACHES = {
   "the-run-loop-knows-no-storage-or-transport": ["src/agent/loop.ts", "../zombie/leaf.ts"],
   "the-bundle-parser-is-pure": ["src/bundle/read.ts", "node:fs"],
   "clients-take-only-types-from-the-api": ["cli/values.ts", "../src/api/leaf.ts"],
+  "the-dashboard-runs-only-pure-modules": ["src/wording/heavy.ts", "../zombie/leaf.ts"],
   "zod-is-for-the-network": ["src/bundle/schema.ts", "zod"],
   "valibot-is-for-files": ["src/api/schema.ts", "valibot"],
   "no-cycles": ["src/text/self.ts", "./self.ts"],
