@@ -16,6 +16,7 @@ check "types of the dashboard" tsc -p dashboard
 check "import direction" depcruise --config scripts/import-rules.js workers src cli dashboard scripts bench
 check "unused code" knip --no-progress
 check "migrations" node scripts/check-migrations.ts
+check "references" node scripts/docs.ts --check
 check "build" node scripts/build.ts
 check "deployment" wrangler deploy --dry-run --outdir "$scratch"
 
