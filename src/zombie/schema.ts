@@ -20,7 +20,7 @@ export const FORMATS = [
      progress TEXT,
      outcome TEXT,
      request TEXT NOT NULL,      -- what the model is given
-     body TEXT                   -- the whole payload, where that is more
+     body BLOB                   -- the whole payload, where that is more, packed with zstd
    );
    CREATE INDEX events_open ON events (stage) WHERE stage IS NOT NULL;
    CREATE UNIQUE INDEX events_dedupe ON events (dedupe_key) WHERE dedupe_key IS NOT NULL;

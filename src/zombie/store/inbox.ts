@@ -1,3 +1,4 @@
+import { constants, zstdCompressSync, zstdDecompressSync } from "node:zlib";
 import { Problem } from "../../errors/problem.ts";
 import { rows } from "../../platform/sql.ts";
 import { type Envelope, type InboxEvent, type Outcome, type Progress, Stage, seqOf } from "../event.ts";
@@ -41,6 +42,11 @@ function eventOf({ created_at, envelope, progress, outcome, is_tally, ...row }: 
     progress: progress ? JSON.parse(progress) : undefined,
     outcome: outcome ? JSON.parse(outcome) : undefined,
   };
+}
+
+/** Each change of stage writes the whole row again, and JSON packs to a fraction. */
+function pack(body: string): Uint8Array {
+  return zstdCompressSync(body, { params: { [constants.ZSTD_c_compressionLevel]: 1 } });
 }
 
 function isWaiting(stage: Stage | null): boolean {
@@ -115,7 +121,7 @@ export class Inbox {
       JSON.stringify(envelope),
       outcome ? JSON.stringify(outcome) : null,
       request,
-      body ?? null,
+      body === undefined ? null : pack(body),
     );
     this.#lastSeq = seq;
     this.#recount(size, null, stage);
@@ -162,11 +168,9 @@ export class Inbox {
 
   /** The whole payload, as JSON text. */
   bodyOf(seq: number): string | undefined {
-    return rows<{ body: string }>(
-      this.#sql,
-      "SELECT coalesce(body, request) AS body FROM events WHERE seq = ?",
-      seq,
-    )[0]?.body;
+    const query = "SELECT request, body FROM events WHERE seq = ?";
+    const [row] = rows<{ request: string; body: ArrayBuffer | null }>(this.#sql, query, seq);
+    return row?.body ? zstdDecompressSync(row.body).toString() : row?.request;
   }
 
   move(event: InboxEvent, stage: Stage, progress: Progress | undefined = event.progress): void {
