@@ -14,7 +14,7 @@ export const FILES = {
 } as const;
 
 /** It becomes a folder's name. */
-export const agentName = v.pipe(v.string(), v.regex(/^[a-z0-9-]{1,64}$/));
+const agentName = v.pipe(v.string(), v.regex(/^[a-z0-9-]{1,64}$/));
 
 const cap = v.nullable(v.number());
 

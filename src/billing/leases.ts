@@ -15,10 +15,13 @@ export interface Lease {
   granted: Cost;
 }
 
-/** Every lease, held in memory and written through. Only running and parked agents have one. */
+const SAVE_PLACES_AFTER_MS = 100;
+
+/** Every lease, held in memory and in storage. Only running and parked agents have one. */
 export class Leases {
   readonly #sql: SqlStorage;
   readonly #all: Map<string, Lease>;
+  readonly #unsaved = new Map<string, Lease>();
 
   constructor(sql: SqlStorage) {
     this.#sql = sql;
@@ -41,7 +44,19 @@ export class Leases {
     );
   }
 
+  /** No money hangs on a place, so a run need not wait for its commit, and a burst's places share one. */
+  putPlace(lease: Lease): void {
+    if (this.#unsaved.size === 0) {
+      setTimeout(() => {
+        for (const unsaved of this.#unsaved.values()) this.put(unsaved);
+      }, SAVE_PLACES_AFTER_MS);
+    }
+    this.#all.set(lease.zombieId, lease);
+    this.#unsaved.set(lease.zombieId, lease);
+  }
+
   put(lease: Lease): void {
+    this.#unsaved.delete(lease.zombieId);
     if (lease.runsUntil > 0 || plus(lease.spent, lease.granted).total > 0) {
       this.#all.set(lease.zombieId, lease);
       this.#sql.exec(

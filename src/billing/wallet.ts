@@ -112,7 +112,7 @@ export class Wallet {
     const now = Date.now();
     const lease = this.#leases.of(agent);
     if (lease.runsUntil <= now && this.#leases.running(now) >= places) return { admitted: false };
-    this.#leases.put({ ...lease, runsUntil: now + LEASE_MS });
+    this.#leases.putPlace({ ...lease, runsUntil: now + LEASE_MS });
     const { daily, monthly } = this.#workspace(agent.workspaceId).caps;
     return { admitted: true, metered: this.account().mode === "prepaid" || (daily ?? monthly) !== undefined };
   }

@@ -52,6 +52,7 @@ describe("a pointer", () => {
     for (let repeat = 0; repeat < 10; repeat += 1) await consume("zombie-edge-runs", [lost[0], lost[0]]);
     await agent.settled(eventId);
     await consume("zombie-edge-runs", lost);
+    await scheduler.wait(150); // A place that is kept reaches storage after 100 ms.
     await settledBalance(tenant);
     expect(model.requests).toHaveLength(1);
   });
@@ -103,7 +104,7 @@ describe("a tenant at its concurrency cap", () => {
     const { tenantId, workspaceId } = tenant;
     const gone = { kind: "run", zombieId: crypto.randomUUID(), tenantId, workspaceId, sentAt: Date.now() };
     await consume("zombie-edge-runs", [gone]);
-    expect(await leasesOf(tenant)).toHaveLength(1);
+    await until(async () => (await leasesOf(tenant)).length === 1);
     travelTo(Date.now() + 61_000);
     expect((await (await tenant.install()).steer()).status).toBe("processed");
     await settledBalance(tenant);

@@ -119,9 +119,7 @@ it("a hostile model, trying every tool, gets no secret, no unlisted host and no 
     new Set(["model.test", "svc.test", "other.test", "slack.com", "mcp.test"]),
   );
   expect(requestsTo("svc.test")[0].headers.authorization).toBe(SECRET);
-  const stored = await agent.inside(({ sql }) =>
-    ["events", "steps", "result_chunks"].map((table) => sql.exec(`SELECT * FROM ${table}`).toArray()),
-  );
+  const stored = await Promise.all(["events", "steps", "result_chunks"].map(agent.stored));
   const everywhereElse = JSON.stringify([
     model.requests,
     frames,

@@ -276,7 +276,7 @@ it("removes a secret that a sender echoes before it stores anything", async () =
   const agent = await tenant.installOnGithub();
   const { body } = await agent.deliver({ ...FAILED_RUN, repository: { full_name: WEBHOOK_SECRET } });
   const event = await agent.settled(body.event_id);
-  const stored = await agent.inside(({ sql }) => sql.exec("SELECT * FROM events").toArray());
-  expect(stored).toHaveLength(1);
+  const stored = await agent.stored("events");
+  expect(stored).toMatchObject([{ body: expect.stringContaining('"full_name":"[REDACTED]"') }]);
   expect(JSON.stringify([stored, event, model.requests])).not.toContain(WEBHOOK_SECRET);
 });

@@ -1,5 +1,6 @@
 import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
+import { zstdDecompressSync } from "node:zlib";
 import { vi } from "vitest";
 import { signDelivery } from "../../../src/webhooks/sign.ts";
 import { bundle, ORIGIN, request, WEBHOOK_SECRET } from "./tenant.ts";
@@ -86,6 +87,13 @@ export function agentOf(tenant, installed) {
     },
     /** Runs `look(storage)` inside the agent's Durable Object. */
     inside: (look) => runInDurableObject(stub(), (_, { storage }) => look(storage)),
+    /** The rows of one of its tables, with payloads unpacked. */
+    stored: (table) =>
+      agent.inside(({ sql }) =>
+        Array.from(sql.exec(`SELECT * FROM ${table}`), (row) =>
+          row.body ? { ...row, body: zstdDecompressSync(row.body).toString() } : row,
+        ),
+      ),
     /** Changes the deployment's settings, as this agent's Durable Object sees them. */
     configure: (settings) =>
       runInDurableObject(stub(), (instance) => void Object.assign(instance.env, settings)),
