@@ -6,7 +6,8 @@ const runtime = { compatibilityDate: "2026-12-01", compatibilityFlags: ["nodejs_
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // More than the cores of a small machine, since many tests wait on a child process.
+    maxWorkers: 3,
     projects: [
       {
         // Single modules, run in workerd.
