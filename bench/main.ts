@@ -6,6 +6,7 @@ import { CONNECTIONS, FAILED_RUN } from "./load.ts";
 import { chosen, readOptions } from "./options.ts";
 import { race } from "./race/race.ts";
 import { WORKLOADS } from "./race/workloads.ts";
+import { measureDashboard } from "./reads/dashboard.ts";
 import { measureCliStart, measureHistory } from "./reads/reads.ts";
 import { prepareTargets, TARGETS } from "./targets/index.ts";
 import { FEATURES, measureWide } from "./wide/wide.ts";
@@ -14,6 +15,7 @@ const WITHOUT_PEERS = [
   { name: "cost", measure: measureCost },
   { name: "history", measure: measureHistory },
   { name: "cli", measure: measureCliStart },
+  { name: "dashboard", measure: measureDashboard },
 ];
 const MEASURES = [...WORKLOADS, ...WITHOUT_PEERS];
 

@@ -4,7 +4,7 @@ import { WebSocket } from "ws";
 import { ApiClient } from "../cli/client/api.ts";
 import type { Manifest } from "../cli/local/manifest.ts";
 import { migrate } from "../cli/local/migrate.ts";
-import { ensureOwner } from "../cli/local/owner.ts";
+import { ensureOwner, ownerSignIn } from "../cli/local/owner.ts";
 import { readPackageFile } from "../cli/local/package-files.ts";
 import { INSTRUCTIONS, MODEL_URL, type Records, TOOL_HOST, WEBHOOK_SECRET } from "./protocol.ts";
 import { type Site, startWorkerd, type Workerd } from "./workerd/start.ts";
@@ -44,6 +44,7 @@ export class Platform {
   readonly workerd: Workerd;
   readonly folder: string;
   readonly token: string;
+  readonly signIn: ReturnType<typeof ownerSignIn>;
   readonly api: ApiClient;
   readonly params: { workspace_id: string };
   readonly #sockets: WebSocket[] = [];
@@ -58,12 +59,17 @@ export class Platform {
       await migrate(await workerd.miniflare.getD1Database(binding), migrations);
     }
     const { token, workspaceId } = await ensureOwner({ apiUrl: workerd.origin, secrets });
-    const platform = new Platform(workerd, site.folder, token, workspaceId);
+    const platform = new Platform(workerd, site.folder, { token, workspaceId, signIn: ownerSignIn(secrets) });
     await platform.addCredential("github", { webhook_secret: WEBHOOK_SECRET });
     return platform;
   }
 
-  private constructor(workerd: Workerd, folder: string, token: string, workspaceId: string) {
+  private constructor(
+    workerd: Workerd,
+    folder: string,
+    { token, workspaceId, signIn }: Pick<Platform, "token" | "signIn"> & { workspaceId: string },
+  ) {
+    this.signIn = signIn;
     this.workerd = workerd;
     this.folder = folder;
     this.token = token;

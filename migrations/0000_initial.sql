@@ -215,7 +215,7 @@ CREATE TABLE `events` (
 	PRIMARY KEY(`zombie_id`, `event_id`)
 );
 --> statement-breakpoint
-CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`event_id`);--> statement-breakpoint
+CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`event_id`,`zombie_id`,`actor`);--> statement-breakpoint
 CREATE INDEX `events_unusual` ON `events` (`zombie_id`,`event_id`) WHERE status != 'processed';--> statement-breakpoint
 CREATE INDEX `events_of_other_actors` ON `events` (`workspace_id`,`event_id`,`zombie_id`,`actor`) WHERE substr(actor, 1, 8) != 'webhook:';--> statement-breakpoint
 CREATE TABLE `audit_log` (

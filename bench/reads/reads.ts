@@ -1,14 +1,11 @@
 import type { Options } from "../options.ts";
-import { type Agent, Platform } from "../platform.ts";
-import { figure, medianAndSpread, printTable, verdict } from "../report.ts";
-import { staged } from "../stage.ts";
-import { median, millisecondsOf } from "../statistics.ts";
+import type { Agent, Platform } from "../platform.ts";
+import { figure, printTable } from "../report.ts";
 import { node, zombiectl } from "./cli.ts";
-import { EVENTS_EACH, seedHistory } from "./seed.ts";
+import { compare, LEVEL, withHistory } from "./compare.ts";
+import { EVENTS_EACH } from "./seed.ts";
 
 const FEW_AGENTS = 10;
-/** "Level", within what repeated runs differ by. */
-const LEVEL = 1.1;
 
 type Read = (platform: Platform, agent: Agent) => Promise<unknown>;
 
@@ -29,39 +26,13 @@ const READS: Record<string, Read> = {
   "`status`, which prints every agent": (platform) => zombiectl(platform, "status"),
 };
 
-/** Times two things in turns, after one untimed turn, and gives the cells that compare the second with the first. */
-async function compare(
-  works: [() => unknown, () => unknown],
-  bounds: number[],
-  { quick, rounds }: Options,
-): Promise<string[]> {
-  const [first, second]: [number[], number[]] = [[], []];
-  for (const work of works) await work();
-  for (let turn = 0; turn < rounds * (quick ? 1 : 7); turn++) {
-    first.push(await millisecondsOf(works[0]));
-    second.push(await millisecondsOf(works[1]));
-  }
-  const ratio = median(second) / median(first);
-  const verdicts = bounds.map((bound) => verdict(ratio, "at most", bound));
-  return [medianAndSpread(first), medianAndSpread(second), figure(ratio), ...verdicts];
-}
-
-function withHistory(
-  agents: number,
-  use: (platform: Platform, agent: Agent) => Promise<void>,
-): Promise<void> {
-  return staged(Platform.start, async (platform, services) =>
-    use(platform, await seedHistory(platform, services, agents)),
-  );
-}
-
 export function measureHistory(options: Options): Promise<void> {
   const many = FEW_AGENTS * (options.quick ? 3 : 100);
   const sizes = [FEW_AGENTS, many].map(
     (agents) => `${figure(agents * EVENTS_EACH)} events, ${figure(agents)} agents`,
   );
-  return withHistory(FEW_AGENTS, (...small) =>
-    withHistory(many, async (...large) => {
+  return withHistory({ agents: FEW_AGENTS }, (...small) =>
+    withHistory({ agents: many }, async (...large) => {
       const rows: string[][] = [];
       for (const [label, read] of Object.entries(READS)) {
         rows.push([
@@ -75,7 +46,7 @@ export function measureHistory(options: Options): Promise<void> {
 }
 
 export function measureCliStart(options: Options): Promise<void> {
-  return withHistory(FEW_AGENTS, async (platform) => {
+  return withHistory({ agents: FEW_AGENTS }, async (platform) => {
     const cells = await compare(
       [() => node(platform, "-e", "0"), () => zombiectl(platform, "list", "--json")],
       [2.5, 1.5],

@@ -21,7 +21,8 @@ export const events = sqliteTable(
   },
   (table) => [
     primaryKey({ columns: [table.zombieId, table.eventId] }),
-    index("events_by_workspace").on(table.workspaceId, table.eventId),
+    // As wide as the last, or the planner would take it in that one's place.
+    index("events_by_workspace").on(table.workspaceId, table.eventId, table.zombieId, table.actor),
     index("events_unusual").on(table.zombieId, table.eventId).where(IS_UNUSUAL),
     index("events_of_other_actors")
       .on(table.workspaceId, table.eventId, table.zombieId, table.actor)

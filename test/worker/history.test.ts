@@ -1,5 +1,7 @@
 import { env } from "cloudflare:workers";
+import { drizzle } from "drizzle-orm/d1";
 import { beforeAll, expect, it } from "vitest";
+import { listEvents } from "../../src/history/events.ts";
 import { FAILED_RUN } from "./support/agent.ts";
 import { barrier, scriptModel, serve } from "./support/outside.ts";
 import { SETTINGS } from "./support/settings.ts";
@@ -69,4 +71,26 @@ it("a quick provider is asked for a stream only when someone may be watching", a
   await run();
   socket.close();
   expect(model.requests.map(({ stream }) => stream)).toEqual([undefined, true, true]);
+});
+
+it.each([
+  { actorGlob: "steer:*" },
+  { actorPrefix: "cron:", zombieId: "busy" },
+  { statuses: ["agent_error"], zombieId: "busy" },
+])("a search for %j does not read through a history that has none", async (filter) => {
+  await env.DB.prepare(
+    `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500)
+       INSERT OR IGNORE INTO events SELECT 'busy', i, 'long', 'webhook:github', 'processed', 0, '{}' FROM n`,
+  ).run();
+  const queries = [];
+  const db = drizzle(env.DB, { logger: { logQuery: (...query) => queries.push(query) } });
+  expect(await listEvents(db, { workspaceId: "long", limit: 50, ...filter })).toEqual([]);
+  const [[query, values]] = queries;
+  expect(
+    (
+      await env.DB.prepare(query)
+        .bind(...values)
+        .all()
+    ).meta.rows_read,
+  ).toBeLessThan(5);
 });
