@@ -1,4 +1,5 @@
 import type { RequestFor } from "../../src/api/client-types.ts";
+import { bodyOf } from "../bundles/files.ts";
 import { type AgentDetail, type AgentPath, fetchAgent, fetchAllAgents } from "../client/agents.ts";
 import type { ApiClient } from "../client/api.ts";
 import { CliError } from "../frame/errors.ts";
@@ -95,11 +96,7 @@ export async function restoreArchive(
   const restored: AgentDetail[] = [];
   for (const { config, files, belongings } of archive.agents) {
     const agent = { ...params, zombie_id: config.name };
-    const body = {
-      trigger_markdown: files.trigger,
-      source_markdown: files.skill,
-      status: "stopped",
-    } as const;
+    const body = { ...bodyOf({ files }), status: "stopped" } as const;
     if (!installed.has(config.name))
       await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body });
     await addBelongings(api, agent, belongings);

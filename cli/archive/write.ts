@@ -1,9 +1,10 @@
 import { appendFile, mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
+import { writeBundle } from "../bundles/files.ts";
 import { type AgentPath, fetchAgent, fetchAllAgents } from "../client/agents.ts";
 import type { ApiClient } from "../client/api.ts";
-import { fetchEvents } from "../client/events.ts";
+import { eventPages } from "../client/events.ts";
 import { CliError } from "../frame/errors.ts";
 import { FILES, type Manifest, manifestSchema } from "./format.ts";
 
@@ -13,13 +14,10 @@ function writeJson(path: string, value: unknown): Promise<void> {
 
 async function writeEvents(api: ApiClient, agent: AgentPath, path: string): Promise<number> {
   let count = 0;
-  let cursor: string | undefined;
-  do {
-    const { items, next_cursor } = await fetchEvents(api, agent, { limit: 200, cursor });
+  for await (const { items } of eventPages(api, agent)) {
     await appendFile(path, items.map(({ cursor: _, ...event }) => `${JSON.stringify(event)}\n`).join(""));
     count += items.length;
-    cursor = next_cursor ?? undefined;
-  } while (cursor);
+  }
   return count;
 }
 
@@ -28,10 +26,8 @@ async function writeAgent(api: ApiClient, params: AgentPath, folder: string): Pr
   const [agent, belongings] = await Promise.all([
     fetchAgent(api, params),
     api.call("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings", { params }),
-    mkdir(folder, { recursive: true }),
   ]);
-  await writeFile(join(folder, "SKILL.md"), agent.source_markdown);
-  await writeFile(join(folder, "TRIGGER.md"), agent.trigger_markdown);
+  writeBundle(folder, agent);
   await writeJson(join(folder, FILES.belongings), belongings);
   return writeEvents(api, params, join(folder, FILES.events));
 }

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { AgentConfig, BundleFiles } from "../../src/bundle/config.ts";
 import { CliError, type LineIssue } from "../frame/errors.ts";
 import { readText } from "../input/read-text.ts";
+import { FILE_NAMES } from "./files.ts";
 
 export interface Bundle {
   files: BundleFiles;
@@ -21,19 +22,14 @@ export function bundleFolder(path: string): string {
 export async function readBundle(path: string): Promise<Bundle> {
   const folder = bundleFolder(path);
   const files = {
-    trigger: await readText(locate(folder, "TRIGGER.md")),
-    skill: await readText(locate(folder, "SKILL.md")),
+    trigger: await readText(locate(folder, FILE_NAMES.trigger)),
+    skill: await readText(locate(folder, FILE_NAMES.skill)),
   };
   const [{ parseBundle }, { catalog }] = await Promise.all([
     import("../../src/bundle/parse.ts"),
     import("../../src/catalog.ts"),
   ]);
   return { files, ...parseBundle(files, catalog) };
-}
-
-/** A bundle as the API takes it. */
-export function bodyOf({ files }: Bundle): { trigger_markdown: string; source_markdown: string } {
-  return { trigger_markdown: files.trigger, source_markdown: files.skill };
 }
 
 /** Letter case is ignored, so that a folder which works on macOS works on Linux too. */

@@ -1,9 +1,11 @@
+import { wayBack } from "../../src/wording/states.ts";
 import { CliError, hasCode } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { done, next } from "../output/print.ts";
 import { bold, dim } from "../output/text.ts";
-import { type Installed, installNotes, wayBack, webhookLines } from "../views/agent.ts";
-import { type Bundle, bodyOf, readBundle } from "./read.ts";
+import { type Installed, installNotes, webhookLines } from "../views/agent.ts";
+import { bodyOf } from "./files.ts";
+import { type Bundle, readBundle } from "./read.ts";
 
 /** Creates the bundle's agent, or updates the one that has its name. `brief` leaves out its webhooks' set-up. */
 export async function installBundle(session: Session, path: string, { brief = false } = {}): Promise<void> {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { AgentConfig } from "../../src/bundle/config.ts";
 import { overlap } from "../../src/bundle/network.ts";
 import { catalog } from "../../src/catalog.ts";
-import { bodyOf } from "../bundles/read.ts";
+import { bodyOf } from "../bundles/files.ts";
 import type { AgentPath } from "../client/agents.ts";
 import type { ApiClient } from "../client/api.ts";
 import type { Case } from "./case.ts";

@@ -6,7 +6,7 @@ import type { ApiClient } from "./api.ts";
 
 const LIST = "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events";
 const WHOLE_ID = /^\d{13}-\d+$/;
-const SEARCHED_EVENTS = 200;
+const LARGEST_PAGE = 200;
 /** These have no payload of their own, or were answered without a run. */
 const UNREMARKABLE: EventRow["status"][] = ["rejected", "duplicate", "ignored", "coalesced"];
 
@@ -16,6 +16,16 @@ export type Run = EventRow;
 export function fetchEvents(api: ApiClient, params: AgentPath, query: RequestFor<typeof LIST>["query"]) {
   // A cursor remembers its own window.
   return api.call(LIST, { params, query: query?.cursor ? { ...query, since: undefined } : query });
+}
+
+/** An agent's events, newest first, a page at a time. */
+export async function* eventPages(api: ApiClient, agent: AgentPath, since?: string) {
+  let cursor: string | undefined;
+  do {
+    const page = await fetchEvents(api, agent, { since, cursor, limit: LARGEST_PAGE });
+    yield page;
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
 }
 
 export function fetchEvent(api: ApiClient, agent: AgentPath, event_id: string): Promise<EventRow> {
@@ -30,7 +40,7 @@ export function isFinished({ status }: EventRow): boolean {
 export async function resolveEvent(api: ApiClient, agent: AgentPath, typed: string): Promise<string> {
   if (WHOLE_ID.test(typed)) return typed;
   const isLast = typed.toLowerCase() === "last";
-  const { items } = await fetchEvents(api, agent, { limit: SEARCHED_EVENTS });
+  const { items } = await fetchEvents(api, agent, { limit: LARGEST_PAGE });
   const [found, other] = items.filter(({ event_id, status, replay }) =>
     isLast ? !replay?.dry_run && !UNREMARKABLE.includes(status) : typed !== "" && event_id.startsWith(typed),
   );

@@ -1,6 +1,6 @@
 import type { EventRow, Frame, ZombieStatus } from "../../src/history/shapes.ts";
+import { wayBack } from "../../src/wording/states.ts";
 import { CliError } from "../frame/errors.ts";
-import { wayBack } from "../views/agent.ts";
 import { type AgentPath, fetchAgent } from "./agents.ts";
 import type { ApiClient } from "./api.ts";
 import { fetchEvent } from "./events.ts";

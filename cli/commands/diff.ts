@@ -1,4 +1,5 @@
 import type { BundleFiles } from "../../src/bundle/config.ts";
+import { FILE_NAMES, filesOf } from "../bundles/files.ts";
 import { readBundle } from "../bundles/read.ts";
 import { fetchAgent } from "../client/agents.ts";
 import { command } from "../frame/command.ts";
@@ -7,7 +8,6 @@ import type { Session } from "../frame/session.ts";
 import { agentArgument, fromFlag, versionArgument } from "../frame/values.ts";
 import { bold, cyan, green, red, type Text } from "../output/text.ts";
 
-const FILE_NAMES = { trigger: "TRIGGER.md", skill: "SKILL.md" } as const;
 const COLOURS: Record<string, (text: Text) => Text> = { "+": green, "-": red, "@": cyan };
 
 interface Side {
@@ -54,11 +54,11 @@ export default command({
 });
 
 async function versionOf(session: Session, agent: string, version: number): Promise<Side> {
-  const { trigger_markdown, source_markdown } = await session.api.call(
+  const found = await session.api.call(
     "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/versions/{version}",
     { params: { ...(await session.agent(agent)), version: String(version) } },
   );
-  return { label: `v${version}`, files: { trigger: trigger_markdown, skill: source_markdown } };
+  return { label: `v${version}`, files: filesOf(found) };
 }
 
 /** A unified diff, which `patch` can apply. */

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isBundleFile, writeBundle } from "../bundles/files.ts";
 import { bundleFolder, readBundle } from "../bundles/read.ts";
 import { type AgentDetail, fetchAgent } from "../client/agents.ts";
 import { fetchStages, resolveEvent, runOf } from "../client/events.ts";
@@ -7,7 +8,7 @@ import { command } from "../frame/command.ts";
 import { CliError, usageError } from "../frame/errors.ts";
 import { agentArgument, eventArgument } from "../frame/values.ts";
 import { REQUEST_MEBIBYTES } from "../input/read-text.ts";
-import { shellWord } from "../local/command-lines.ts";
+import { shellWord } from "../output/format.ts";
 import { done, next, warning } from "../output/print.ts";
 import { bold } from "../output/text.ts";
 
@@ -59,7 +60,8 @@ export default command({
     }
 
     const folder = dir ?? ((await isFolderOf(".", detail)) ? "." : detail.name);
-    const wroteBundle = ensureBundle(folder, detail);
+    const wroteBundle = !hasBundle(folder);
+    if (wroteBundle) writeBundle(folder, detail);
     const about = (recorded.event.name ?? recorded.event.type).replace(/[\W_]+/g, "-").slice(0, 40);
     const file = join(
       testsFolder(bundleFolder(folder)),
@@ -90,16 +92,5 @@ async function isFolderOf(folder: string, { name }: AgentDetail): Promise<boolea
 }
 
 function hasBundle(path: string): boolean {
-  return (
-    existsSync(path) && readdirSync(bundleFolder(path)).some((entry) => /^(skill|trigger)\.md$/i.test(entry))
-  );
-}
-
-/** Says whether it had to write the files. */
-function ensureBundle(folder: string, { source_markdown, trigger_markdown }: AgentDetail): boolean {
-  if (hasBundle(folder)) return false;
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "SKILL.md"), source_markdown);
-  writeFileSync(join(folder, "TRIGGER.md"), trigger_markdown);
-  return true;
+  return existsSync(path) && readdirSync(bundleFolder(path)).some(isBundleFile);
 }

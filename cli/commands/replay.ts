@@ -1,4 +1,5 @@
-import { bodyOf, readBundle } from "../bundles/read.ts";
+import { bodyOf } from "../bundles/files.ts";
+import { readBundle } from "../bundles/read.ts";
 import { fetchAgent } from "../client/agents.ts";
 import { fetchStages, resolveEvent } from "../client/events.ts";
 import { notRunning, streamRun } from "../client/stream.ts";

@@ -1,13 +1,14 @@
+import type { EventRow } from "../../src/history/shapes.ts";
 import { diagnose } from "../../src/wording/findings.ts";
-import { fetchAgent } from "../client/agents.ts";
-import { fetchEvents } from "../client/events.ts";
+import { type AgentPath, fetchAgent } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
+import { eventPages } from "../client/events.ts";
 import { command } from "../frame/command.ts";
 import { agentArgument, sinceFlag } from "../frame/values.ts";
 import { state } from "../output/format.ts";
 import { bold, dim } from "../output/text.ts";
 import { findingLines } from "../views/findings.ts";
 
-const PAGE_SIZE = 200;
 const MOST_EVENTS = 1000;
 
 export default command({
@@ -17,19 +18,10 @@ export default command({
   examples: ["zombiectl why platform-ops", "zombiectl why platform-ops --since 7d --json | jq '.findings[]'"],
   async run({ agent, since }, session) {
     const params = await session.agent(agent);
-    const [detail, firstPage] = await Promise.all([
+    const [detail, { events, truncated }] = await Promise.all([
       fetchAgent(session.api, params),
-      fetchEvents(session.api, params, { since, limit: PAGE_SIZE }),
+      newestEvents(session.api, params, since),
     ]);
-    const events = firstPage.items;
-    let cursor = firstPage.next_cursor;
-    while (cursor !== null && events.length < MOST_EVENTS) {
-      const page = await fetchEvents(session.api, params, { cursor, limit: PAGE_SIZE });
-      events.push(...page.items);
-      cursor = page.next_cursor;
-    }
-
-    const truncated = cursor !== null;
     const findings = diagnose(detail, events, { truncated });
     const { id, name, status } = detail;
     const scope = truncated ? `its last ${MOST_EVENTS} events` : `--since ${since}`;
@@ -39,3 +31,11 @@ export default command({
     ]);
   },
 });
+
+async function newestEvents(api: ApiClient, agent: AgentPath, since: string) {
+  const events: EventRow[] = [];
+  for await (const { items, next_cursor } of eventPages(api, agent, since)) {
+    if (events.push(...items) >= MOST_EVENTS) return { events, truncated: next_cursor !== null };
+  }
+  return { events, truncated: false };
+}

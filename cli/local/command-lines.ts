@@ -1,11 +1,7 @@
 import { basename, relative } from "node:path";
+import { shellWord } from "../output/format.ts";
 import type { Line } from "../output/print.ts";
 import { cyan, dim } from "../output/text.ts";
-
-/** A path as it must be typed in a suggested command. */
-export function shellWord(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** A path as it is typed in the current folder. */
 function shellPath(path: string): string {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { basename } from "node:path";
 import { watch } from "chokidar";
+import { isBundleFile } from "../bundles/files.ts";
 import { bundleFolder } from "../bundles/read.ts";
 import { installBundle } from "../bundles/upload.ts";
 import { reportError } from "../frame/report-error.ts";
@@ -26,7 +27,7 @@ export async function installOnSave(session: Session, path: string): Promise<voi
   const watcher = watch(folder, { depth: 0, ignoreInitial: true })
     .on("error", (error) => reportError(error, session.json))
     .on("all", (_, file) => {
-      if (!/^(skill|trigger)\.md$/i.test(basename(file))) return;
+      if (!isBundleFile(basename(file))) return;
       clearTimeout(timer);
       timer = setTimeout(() => {
         latest = latest.then(() => install(true));

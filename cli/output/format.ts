@@ -15,6 +15,11 @@ export function indented(text: string, margin = "  "): string {
   return text.trim().replace(/^(?=.)/gm, margin);
 }
 
+/** A path as it must be typed in a suggested command. */
+export function shellWord(text: string): string {
+  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 /** Any state of anything, in the colour of what it means. */
 export function state(name: string): Text {
   return COLOURS[toneOf(name)](name);

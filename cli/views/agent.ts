@@ -11,8 +11,6 @@ import { bold, cyan, red, type Text, withCommands, yellow } from "../output/text
 
 export type Installed = ResponseFor<"POST /v1/workspaces/{workspace_id}/zombies">;
 
-export { wayBack };
-
 export const NO_AGENTS = withCommands("No agents here yet. Start from a sample with `zombiectl init`.");
 
 export async function agentListLines(page: {
