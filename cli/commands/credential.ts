@@ -4,8 +4,9 @@ import { CliError } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { readCredentialData } from "../input/credential-data.ts";
 import { didYouMean } from "../input/pick.ts";
-import { localTime } from "../output/format.ts";
-import { done, warning } from "../output/print.ts";
+import { confirm } from "../input/prompts.ts";
+import { listed, localTime } from "../output/format.ts";
+import { done, next, printNote, warning } from "../output/print.ts";
 import { fields, table } from "../output/table.ts";
 import { bold, withCommands } from "../output/text.ts";
 
@@ -15,7 +16,7 @@ const add = command({
   summary: "Seal a secret in the workspace's vault",
   details:
     "The data is a JSON object of at most 4 KiB. Without --data, a terminal asks for each field and hides what " +
-    "you type. A name that exists is skipped, unless you pass --force.",
+    "you type. A name that exists is skipped. --force replaces it whole, so give all its fields and hosts again.",
   arguments: { name },
   flags: {
     data: { value: "@-|@file", description: "read the JSON from stdin, or from a file", completes: "paths" },
@@ -24,7 +25,7 @@ const add = command({
       description: "a host that the secret may be sent to; repeatable",
       repeatable: true,
     },
-    force: { description: "replace it if it exists, as when rotating" },
+    force: { description: "replace it whole if it exists, as when rotating" },
   },
   examples: [
     "zombiectl credential add github",
@@ -33,24 +34,31 @@ const add = command({
   ],
   async run({ name, data, host, force = false }, session) {
     const params = await session.workspace();
+    const old = (await fetchCredentials(session.api, params)).find((each) => each.name === name);
     // Nobody should type a secret in only to hear that it was skipped.
-    if (!force && data === undefined && process.stdin.isTTY) {
-      const taken = (await fetchCredentials(session.api, params)).find((each) => each.name === name);
-      if (taken) return showSkipped(session, taken);
-    }
+    if (old && !force && data === undefined && process.stdin.isTTY) return showSkipped(session, old);
     const binding = host.length > 1 ? { hosts: host } : host[0] === undefined ? {} : { host: host[0] };
-    const body = {
-      name,
-      data: { ...(await readCredentialData(session, data)), ...binding },
-      overwrite: force,
-    };
+    const isRebound = (field: string) => host.length > 0 && (field === "host" || field === "hosts");
+    const expected = force && old ? old.fields.filter((field) => !isRebound(field)) : [];
+    const given = { ...(await readCredentialData(session, data, expected)), ...binding };
+    const dropped = expected.filter((field) => !Object.hasOwn(given, field));
+    // After `@-` there is no input left to answer with.
+    if (dropped.length > 0 && data !== "@-") await confirm(session, `Erase ${listed(dropped)} from ${name}?`);
+    const body = { name, data: given, overwrite: force };
     const stored = await session.api.call("POST /v1/workspaces/{workspace_id}/credentials", { params, body });
     if (stored.status === "skipped") return showSkipped(session, stored);
     const reach =
       stored.hosts.length > 0 ? `, for ${stored.hosts.join(", ")}.` : ". No tool can send it anywhere.";
-    await session.show(stored, () => [
+    const isForTools = !("provider" in given) && Object.keys(given).some((key) => key !== "webhook_secret");
+    const isUnbound = isForTools && stored.hosts.length === 0;
+    await session.show({ ...stored, dropped }, () => [
       done(stored.status === "stored" ? "Stored " : "Replaced ", bold(name), reach),
+      isUnbound && next("for an agent's calls, store it again with `--force --host <host>`."),
     ]);
+    if (dropped.length > 0) {
+      const step = "If its agents need that, store it again with all its fields.";
+      printNote(warning(`${name} no longer has ${listed(dropped, "or")}. ${step}`));
+    }
   },
 });
 

@@ -1,7 +1,8 @@
 import { type AgentDetail, type AgentSummary, fetchAgent, fetchAllAgents } from "../client/agents.ts";
 import { command } from "../frame/command.ts";
+import type { Session } from "../frame/session.ts";
 import { agentArgument } from "../frame/values.ts";
-import { localTime, oneLine, state } from "../output/format.ts";
+import { listed, localTime, oneLine, state } from "../output/format.ts";
 import { type Line, warning } from "../output/print.ts";
 import { fields, table } from "../output/table.ts";
 import { bold } from "../output/text.ts";
@@ -20,10 +21,15 @@ export default command({
   async run({ agent }, session) {
     if (agent === undefined) {
       const agents = await fetchAllAgents(session.api, await session.workspace());
-      return session.show(agents.map(asStatus), () => overview(agents));
+      return session.show(agents.map(asStatus), async () => [
+        ...(await overview(agents)),
+        await approvalWarning(session),
+      ]);
     }
     const detail = await fetchAgent(session.api, await session.agent(agent));
-    await session.show([asStatus(detail)], () => closeUp(detail));
+    await session.show([asStatus(detail)], async () =>
+      closeUp(detail, await approvalWarning(session, detail.id)),
+    );
   },
 });
 
@@ -44,7 +50,7 @@ async function overview(agents: AgentSummary[]): Promise<Line[]> {
   return [...rows, ...agents.map(failureWarning), ...noticeWarnings(agents)];
 }
 
-async function closeUp(agent: AgentDetail): Promise<Line[]> {
+async function closeUp(agent: AgentDetail, approvals: Line): Promise<Line[]> {
   const { budget, schedules } = agent;
   const facts = await fields({
     Name: bold(agent.name),
@@ -66,6 +72,7 @@ async function closeUp(agent: AgentDetail): Promise<Line[]> {
     ...facts,
     inactiveWarning(agent),
     failureWarning(agent),
+    approvals,
     ...noticeWarnings([agent]),
     ...agent.webhooks.flatMap(webhookLines),
     schedules.length > 0 && "",
@@ -76,6 +83,21 @@ async function closeUp(agent: AgentDetail): Promise<Line[]> {
 function failureWarning({ name, last_event }: AgentSummary): Line {
   const error = last_event?.error;
   return error && warning(`${name}: ${oneLine(error.message, 120)} Run \`zombiectl why ${name}\`.`);
+}
+
+/** A parked run is in no count and is not yet the last event, so its agent would look idle. */
+async function approvalWarning(session: Session, zombie_id?: string): Promise<Line> {
+  const request = { params: await session.workspace(), query: { zombie_id } };
+  const page = await session.api
+    .call("GET /v1/workspaces/{workspace_id}/approvals", request)
+    .catch((error) => {
+      // An agent key may read its agent, but no approvals.
+      if (error.details?.status !== 403) throw error;
+    });
+  const names = [...new Set(page?.items.map(({ zombie_name }) => zombie_name))];
+  return (
+    names.length > 0 && warning(`Waiting for approval: ${listed(names)}. Run \`zombiectl approval list\`.`)
+  );
 }
 
 function noticeWarnings(agents: AgentSummary[]): Line[] {

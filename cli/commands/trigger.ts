@@ -1,3 +1,5 @@
+import { explanationOf } from "../../src/wording/findings.ts";
+import { fetchEvent } from "../client/events.ts";
 import { command } from "../frame/command.ts";
 import { agentArgument } from "../frame/values.ts";
 import { readText } from "../input/read-text.ts";
@@ -11,7 +13,7 @@ export default command({
   summary: "Send an agent a test delivery, signed as its sender would",
   details:
     "The platform signs it, so the secret is never shown. The run is real: it calls tools and spends budget. " +
-    "A delivery that is rejected or refused exits 1; one that is filtered out exits 0.",
+    "A delivery that is rejected or refused exits 1; one that is filtered out or coalesced exits 0.",
   arguments: { agent: agentArgument },
   flags: {
     file: {
@@ -35,6 +37,13 @@ export default command({
     const { outcome, event_id, http_status } = delivery;
     const answer = dim(` (${delivery.source} would get HTTP ${http_status})`);
 
+    if (outcome === "coalesced" && event_id !== null) {
+      const joined = explanationOf(await fetchEvent(session.api, params, event_id));
+      return session.show({ ...delivery, ...joined }, () => [
+        done("Merged into one run", answer),
+        ...explanationLines(joined),
+      ]);
+    }
     if (outcome !== "accepted" || event_id === null) {
       const hasFailed = http_status >= 400 || outcome === "rejected" || outcome === "refused";
       process.exitCode = hasFailed ? 1 : 0;

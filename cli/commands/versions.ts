@@ -1,3 +1,4 @@
+import type { ApiClient } from "../client/api.ts";
 import { command } from "../frame/command.ts";
 import { agentArgument } from "../frame/values.ts";
 import { localTime, oneLine } from "../output/format.ts";
@@ -14,17 +15,30 @@ export default command({
     const page = await session.api.call("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/versions", {
       params,
     });
-    await session.show(page, () =>
-      table(page.items, "It has none: its install did not complete.", {
+    await session.show(page, async () => {
+      const nameOf = await authorNamer(session.api);
+      return table(page.items, "It has none: its install did not complete.", {
         version: ({ version, is_current }) =>
           is_current ? [bold(`v${version}`), green(" current")] : `v${version}`,
         installed: ({ created_at }) => localTime(created_at),
-        by: ({ author }) => author.replace(/:.+(.{6})$/, ":…$1"),
+        by: ({ author }) => nameOf(author),
         note: ({ restores, widened }) => [
           restores === null ? "" : `rollback to v${restores}  `,
           widened.length > 0 ? yellow(oneLine(`widened: ${widened.join("; ")}`, 200)) : "",
         ],
-      }),
-    );
+      });
+    });
   },
 });
+
+/** Someone who has left, or whom the caller may not look up, keeps the end of their id. */
+async function authorNamer(api: ApiClient): Promise<(author: string) => string> {
+  const [members, keys] = await Promise.all([
+    api.call("GET /v1/tenants/me/members", {}).catch(() => undefined),
+    api.call("GET /v1/api-keys", { query: { page_size: 100 } }).catch(() => undefined),
+  ]);
+  const names = new Map<string, string>();
+  for (const { user_id, email } of members?.items ?? []) names.set(`user:${user_id}`, email);
+  for (const { id, key_name } of keys?.items ?? []) names.set(`key:${id}`, `key:${key_name}`);
+  return (author) => names.get(author) ?? author.replace(/:.+(.{6})$/, ":…$1");
+}

@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { COMMANDS, loadCommands } from "../commands/index.ts";
 import { bold, cyan, render } from "../output/text.ts";
 import { type Command, type Flag, flagName, type Group } from "./command.ts";
-import { usageError } from "./errors.ts";
+import { namingAgent, usageError } from "./errors.ts";
 import { GLOBAL_FLAGS, type GlobalFlags } from "./global-flags.ts";
 import { Session } from "./session.ts";
 
@@ -68,9 +68,14 @@ function attach(parser: Parser, spec: Command | Group): void {
   }
   addFlags(parser, spec.flags ?? {});
   parser.addHelpText("after", () => examplesHelp(spec.examples));
-  parser.action(() => {
+  parser.action(async () => {
     const positional = Object.fromEntries(names.map((name, index) => [name, parser.processedArgs[index]]));
-    return spec.run({ ...parser.opts(), ...positional }, new Session(parser.optsWithGlobals<GlobalFlags>()));
+    const input = { ...parser.opts(), ...positional };
+    try {
+      await spec.run(input, new Session(parser.optsWithGlobals<GlobalFlags>()));
+    } catch (error) {
+      throw namingAgent(error, input.agent ?? input.zombie);
+    }
   });
 }
 

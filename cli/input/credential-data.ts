@@ -13,10 +13,20 @@ const dataSchema = v.pipe(
   v.minEntries(1),
 );
 
-/** A credential's fields, from `--data` (`@-`, `@file` or JSON itself), from a pipe, or from a person. */
-export async function readCredentialData(session: Session, data?: string): Promise<Record<string, unknown>> {
+/** Their values are lists, which a prompt cannot take. */
+const LIST_FIELDS = ["hosts", "allow_in"];
+
+/**
+ * A credential's fields, from `--data` (`@-`, `@file` or JSON itself), from a pipe, or from a person, who is asked
+ * for the `expected` ones first.
+ */
+export async function readCredentialData(
+  session: Session,
+  data: string | undefined,
+  expected: string[],
+): Promise<Record<string, unknown>> {
   if (data === undefined && process.stdin.isTTY) {
-    if (session.canPrompt) return askForFields();
+    if (session.canPrompt) return askForFields(expected.filter((field) => !LIST_FIELDS.includes(field)));
     throw usageError("There is no data.", "Pipe JSON in with `--data=@-`.");
   }
   const source = data ?? "@-";
@@ -55,20 +65,24 @@ function invalid(message: string): CliError {
   return new CliError("UZ-VAULT-001", message, { hint: 'Send one object, such as {"api_token": "…"}.' });
 }
 
-async function askForFields(): Promise<Record<string, string>> {
+async function askForFields(expected: string[]): Promise<Record<string, string>> {
   const { password, text } = await import("@clack/prompts");
   const output = process.stderr;
   const data: Record<string, string> = {};
   const required = (answer = "") => (answer.trim() === "" ? "This cannot be empty." : undefined);
-  let field = await answerOf(
-    text({ message: "Field", initialValue: "api_token", validate: required, output }),
-  );
-  while (field.trim() !== "") {
+  for (const field of expected) {
+    const value = await answerOf(password({ message: `Value of ${field} (Enter drops it)`, output }));
+    if (value?.trim()) data[field] = value.trim();
+  }
+  const nextField = () =>
+    answerOf(
+      Object.keys(data).length === 0
+        ? text({ message: "Field", initialValue: "api_token", validate: required, output })
+        : text({ message: "Another field, such as webhook_secret (Enter to finish)", output }),
+    );
+  for (let field = await nextField(); field.trim() !== ""; field = await nextField()) {
     const value = await answerOf(password({ message: `Value of ${field}`, validate: required, output }));
     data[field.trim()] = value.trim();
-    field = await answerOf(
-      text({ message: "Another field, such as webhook_secret (Enter to finish)", output }),
-    );
   }
   return data;
 }

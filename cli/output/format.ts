@@ -11,6 +11,10 @@ export function localTime(epochMs: number): string {
   return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
 
+export function listed(items: string[], word: "and" | "or" = "and"): string {
+  return new Intl.ListFormat("en-GB", { type: word === "or" ? "disjunction" : "conjunction" }).format(items);
+}
+
 export function indented(text: string, margin = "  "): string {
   return text.trim().replace(/^(?=.)/gm, margin);
 }

@@ -28,8 +28,8 @@ function paired(before: ToolStep[], after: ToolStep[]): Pair[] {
     }
   }
   for (const step of alone) {
-    const previous = before[before.indexOf(step) - 1];
-    pairs.splice(previous ? pairs.findIndex(([each]) => each === previous) + 1 : 0, 0, [step, undefined]);
+    const earlier = before.slice(0, before.indexOf(step));
+    pairs.splice(pairs.findLastIndex(([each]) => each && earlier.includes(each)) + 1, 0, [step, undefined]);
   }
   return pairs;
 }

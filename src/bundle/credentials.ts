@@ -30,7 +30,7 @@ export function checkToolCredential(name: Located, workspace: WorkspaceFacts, ho
   const credential = existing(name, workspace);
   if (!credential) return;
   const { value, entry } = name;
-  const rebind = `Store it again with ${addCommand(value, ` --force --host ${host ?? "<host>"}`)}.`;
+  const rebind = `Store it again with ${addCommand(value, ` --force --host ${host ?? "<host>"}`)}, and all its fields.`;
 
   if (credential.isProvider) {
     entry.error(
@@ -57,9 +57,9 @@ export function checkWebhookSecret({ value, entry }: Located, workspace: Workspa
   const credential = stored(value, workspace);
   if (credential?.fields.includes(WEBHOOK_SECRET)) return;
   entry.warn(
-    `Deliveries are refused until the credential "${value}" has a ${WEBHOOK_SECRET}.`,
+    `Deliveries are rejected until the credential "${value}" has a ${WEBHOOK_SECRET}.`,
     credential
-      ? `Store it again, with that field: ${addCommand(value, " --force")}.`
+      ? `Store it again, with that field and its others: ${addCommand(value, " --force")}.`
       : absenceHint(value, workspace),
   );
 }

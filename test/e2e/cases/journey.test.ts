@@ -56,7 +56,7 @@ test("the demo's event becomes a case that a tightened TRIGGER.md fails, and the
     run("versions", DEMO_AGENT),
     cli.json(["diff", DEMO_AGENT, "v1"]),
   ]);
-  expect(versions.stdout).toMatch(/^v3 current .* rollback to v1/m);
+  expect(versions.stdout).toMatch(/^v3 current .* owner@\S+ +rollback to v1/m);
   expect(undone).toEqual({ from: "v1", to: "v3", patch: "" });
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { jq, startWorld, writeBundle, writeFile } from "./world.ts";
 
-const { cli, apiUrl, cue, install, store, events } = await startWorld();
+const { cli, apiUrl, cue, install, store, events, waitForEvents } = await startWorld();
 
 const errorOf = async (args, options) => {
   const { code, stdout } = await cli.run([...args, "--json"], options);
@@ -185,9 +185,24 @@ describe("credentials", () => {
     expect(JSON.parse((await cli.run(["credential", "show", "vendor", "--json"])).stdout).exists).toBe(false);
   });
 
+  it("name the fields that --force erases", async () => {
+    await store("whole", { api_token: SECRET, webhook_secret: SECRET }, "--host", "a.vendor.test");
+    const stdin = JSON.stringify({ webhook_secret: SECRET });
+    const args = ["credential", "add", "whole", "--data=@-", "--force", "--host", "b.vendor.test", "--json"];
+    const { stdout, stderr } = await cli.run(args, { stdin });
+    expect(JSON.parse(stdout).dropped).toEqual(["api_token"]);
+    expect(stderr).toContain("whole no longer has api_token.");
+  });
+
   it("are taken inline, with a warning", async () => {
-    const { code, stderr } = await cli.run(["credential", "add", "inline", '--data={"token":"abcdefgh"}']);
+    const { code, stdout, stderr } = await cli.run([
+      "credential",
+      "add",
+      "inline",
+      '--data={"token":"abcdefgh"}',
+    ]);
     expect([code, stderr]).toEqual([0, expect.stringContaining("history")]);
+    expect(stdout).toContain("--force --host <host>");
   });
 
   it.each([
@@ -218,5 +233,25 @@ describe("grants", () => {
     expect(stdout).toMatch(/slack +revoked/);
     expect(stdout).toContain("zombiectl grant approve --zombie granted grafana");
     expect((await grant("approve", grant_id)).status).toBe("approved");
+    const { hint } = await errorOf(["grant", "delete", "--zombie", "granted", "slak"]);
+    expect(hint).toBe("Run `zombiectl grant list --zombie granted`.");
   });
+});
+
+it("status names an agent whose run is parked, and still answers its agent key", async () => {
+  await store("parked", { webhook_secret: "5e0f9d2b6f1e4c8a7d3b" });
+  const trigger = "trigger: { type: webhook, source: generic, credential_name: parked }";
+  await install("parked", `${trigger}\ngates: { rules: [{ tool: webhook }] }`);
+  await cli.json(["trigger", "parked", "--file", writeFile("{}")]);
+  const [{ key, workspace_id }] = await Promise.all([
+    cli.json(["agent", "add", "--zombie", "parked", "--name", "reader"]),
+    waitForEvents("parked", "awaiting_approval"),
+  ]);
+  const [all, one, keyed] = await Promise.all([
+    cli.run(["status"]),
+    cli.run(["status", "parked"]),
+    cli.run(["status", "parked", "--token", key, "--workspace", workspace_id]),
+  ]);
+  for (const { stdout } of [all, one]) expect(stdout).toContain("Waiting for approval: parked.");
+  expect(keyed.code).toBe(0);
 });

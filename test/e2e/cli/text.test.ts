@@ -1,7 +1,8 @@
 import { array, assert, constantFrom, oneof, property, string } from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { printJson } from "../../../cli/output/print.ts";
-import { red, render } from "../../../cli/output/text.ts";
+import { plainText, red, render } from "../../../cli/output/text.ts";
+import { comparisonLines } from "../../../cli/views/comparison.ts";
 
 const terminal = { isTTY: true, hasColors: () => true };
 const pipe = { isTTY: false };
@@ -47,4 +48,13 @@ describe("printed text", () => {
       return !CONTROL.test(line) && JSON.parse(line) === text;
     });
   });
+});
+
+it("a comparison puts a call that the replay lacks after all that came before it", async () => {
+  const run = (...names) => [
+    { status: "processed", version: 1, trail: names.map((name) => ({ name, status: "ok" })) },
+  ];
+  const lines = await comparisonLines(run("diff", "logs", "post"), run("logs", "diff"));
+  const calls = lines.flatMap((line) => /^✓ (\w+)/.exec(plainText(line))?.[1] ?? []);
+  expect(calls).toEqual(["logs", "diff", "post"]);
 });

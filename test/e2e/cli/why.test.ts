@@ -142,6 +142,13 @@ describe("why", () => {
 });
 
 describe("trigger", () => {
+  it("says which event a coalesced delivery joined", async () => {
+    await install("joining", "trigger: { type: webhook, source: github, events: [push], coalesce: {} }");
+    const args = ["trigger", "joining", "--file", writeFile("{}"), "--event", "push"];
+    const first = await cli.json(args);
+    expect((await cli.run(args)).stdout).toContain(`It joined event ${first.event_id}`);
+  });
+
   it("sends a signed delivery without showing the secret, and can watch its run", async () => {
     await urlOf("tested");
     const file = writeFile(`\ufeff{\r\n "ref": "${cue({ text: "Seen." })}"\r\n}\r\n`);
