@@ -3,7 +3,7 @@ import { CliError, hasCode } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { done, next } from "../output/print.ts";
 import { bold, dim } from "../output/text.ts";
-import { type Installed, installNotes, webhookLines } from "../views/agent.ts";
+import { type Installed, installNotes, setupLines } from "../views/agent.ts";
 import { bodyOf } from "./files.ts";
 import { type Bundle, readBundle } from "./read.ts";
 
@@ -53,7 +53,7 @@ function report(
       ? done(isNew ? "Installed " : "Updated ", bold(name), ` as v${version}  `, dim(zombie_id))
       : done(bold(name), ` already has these files, as v${version}  `, dim(zombie_id)),
     ...installNotes(agent),
-    ...(brief ? [] : webhooks.flatMap(webhookLines)),
+    ...(brief ? [] : webhooks.flatMap(setupLines)),
     isNew && "",
     isNew && next(`talk to it with \`zombiectl steer ${name}\`.`),
   ]);

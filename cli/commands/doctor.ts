@@ -1,14 +1,16 @@
-import { fetchAllAgents } from "../client/agents.ts";
+import { fetchAgent, fetchAllAgents } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
 import { command } from "../frame/command.ts";
-import { CliError, hasCode } from "../frame/errors.ts";
+import { CliError, unlessForbidden } from "../frame/errors.ts";
 import { toCliError } from "../frame/report-error.ts";
 import type { Session } from "../frame/session.ts";
-import { duration } from "../output/format.ts";
+import { duration, listed } from "../output/format.ts";
 import { columns } from "../output/table.ts";
 import { green, red, type Text, withCommands, yellow } from "../output/text.ts";
 import { unheardAgents, unsentNotices } from "../views/notices.ts";
 
 const CLOCK_TOLERANCE_MS = 60_000;
+const AGENTS_AT_ONCE = 8;
 
 interface Check {
   /** A check that must pass for this one to mean anything. */
@@ -62,6 +64,15 @@ const CHECKS: Record<string, Check> = {
       });
     },
   },
+  credentials_stored: {
+    needs: "workspace_binding_valid",
+    async run(session) {
+      const lacks = await missingSecrets(session.api, await session.workspace()).catch(unlessForbidden);
+      if (!lacks) return "not checked: only an operator may look";
+      if (lacks.length === 0) return "every agent has its credentials and webhook secrets";
+      return { warning: `${lacks.join(" ")} Store each with \`zombiectl credential add <name>\`.` };
+    },
+  },
   notices_delivered: {
     needs: "workspace_binding_valid",
     async run(session) {
@@ -75,9 +86,7 @@ const CHECKS: Record<string, Check> = {
   storage_has_room: {
     needs: "workspace_binding_valid",
     async run({ api }) {
-      const storage = await api.call("GET /v1/operations/storage", {}).catch((error) => {
-        if (!hasCode(error, "UZ-AUTH-001", "UZ-AUTH-009")) throw error;
-      });
+      const storage = await api.call("GET /v1/operations/storage", {}).catch(unlessForbidden);
       if (!storage) return "not checked: only the deployment's owner may look";
       const { problem, database_bytes, limit_bytes } = storage;
       if (problem) throw new CliError(problem.code, problem.message, { hint: problem.hint });
@@ -87,7 +96,7 @@ const CHECKS: Record<string, Check> = {
 };
 
 export default command({
-  summary: "Check the connection, login, workspace, model, clock, notices and storage",
+  summary: "Check the connection, login, workspace, model, clock, credentials, notices and storage",
   details: "It needs no login, and exits 1 unless every check passes.",
   examples: ["zombiectl doctor", "zombiectl doctor --json | jq '.checks[] | select(.ok | not)'"],
   async run(_, session) {
@@ -106,6 +115,28 @@ export default command({
     );
   },
 });
+
+/** A sentence for each agent that lacks something, and would otherwise show it only at its next event. */
+async function missingSecrets(api: ApiClient, params: { workspace_id: string }): Promise<string[]> {
+  const [{ credentials }, agents, { default: pMap }] = await Promise.all([
+    api.call("GET /v1/workspaces/{workspace_id}/credentials", { params }),
+    fetchAllAgents(api, params),
+    import("p-map"),
+  ]);
+  const stored = new Set(credentials.map(({ name }) => name));
+  const details = await pMap(
+    agents.filter(({ status }) => status !== "killed"),
+    ({ id }) => fetchAgent(api, { ...params, zombie_id: id }),
+    { concurrency: AGENTS_AT_ONCE },
+  );
+  return details.flatMap(({ name, permissions, webhooks }) => {
+    const lacks = new Set([
+      ...permissions.credentials.filter((credential) => !stored.has(credential)),
+      ...webhooks.flatMap((hook) => (hook.has_secret ? [] : `the webhook_secret of ${hook.credential}`)),
+    ]);
+    return lacks.size > 0 ? `${name} lacks ${listed([...lacks])}.` : [];
+  });
+}
 
 function markOf({ ok, warning }: Result): Text {
   if (!ok) return red("✗");

@@ -1,5 +1,6 @@
 import { type AgentDetail, type AgentSummary, fetchAgent, fetchAllAgents } from "../client/agents.ts";
 import { command } from "../frame/command.ts";
+import { unlessForbidden } from "../frame/errors.ts";
 import type { Session } from "../frame/session.ts";
 import { agentArgument } from "../frame/values.ts";
 import { listed, localTime, oneLine, state } from "../output/format.ts";
@@ -56,7 +57,7 @@ async function closeUp(agent: AgentDetail, approvals: Line): Promise<Line[]> {
     Name: bold(agent.name),
     Id: agent.id,
     State: state(agent.status),
-    Events: `${agent.events_processed} processed, ${agent.backlog} waiting`,
+    Events: `${agent.events_processed} finished, ${agent.backlog} waiting`,
     "Last event": lastEvent(agent),
     "24 hours": spend(budget.daily_used_dollars, budget.daily_dollars),
     Month: spend(budget.monthly_used_dollars, budget.monthly_dollars),
@@ -90,10 +91,7 @@ async function approvalWarning(session: Session, zombie_id?: string): Promise<Li
   const request = { params: await session.workspace(), query: { zombie_id } };
   const page = await session.api
     .call("GET /v1/workspaces/{workspace_id}/approvals", request)
-    .catch((error) => {
-      // An agent key may read its agent, but no approvals.
-      if (error.details?.status !== 403) throw error;
-    });
+    .catch(unlessForbidden);
   const names = [...new Set(page?.items.map(({ zombie_name }) => zombie_name))];
   return (
     names.length > 0 && warning(`Waiting for approval: ${listed(names)}. Run \`zombiectl approval list\`.`)

@@ -1,5 +1,5 @@
 import { formatDollars } from "../../src/billing/money.ts";
-import type { Trigger } from "../../src/bundle/config.ts";
+import type { AgentConfig, Trigger } from "../../src/bundle/config.ts";
 import { readBundle } from "../bundles/read.ts";
 import { command } from "../frame/command.ts";
 import { issueLines } from "../frame/report-error.ts";
@@ -36,12 +36,18 @@ export default command({
         "  May use": [...skills, ...tools].join(", "),
         "  May reach": allowedHosts.join(", "),
         "  Credentials": credentials.join(", "),
-        "  Budget": `${formatDollars(budget.daily)} in 24 hours`,
+        "  Budget": capsOf(budget),
       })),
       ...warnings.flatMap((issue) => issueLines(yellow("!"), issue)),
     ]);
   },
 });
+
+function capsOf({ run, daily, monthly }: AgentConfig["budget"]): string {
+  return Object.entries({ "a run": run, "in 24 hours": daily, "a month": monthly })
+    .flatMap(([span, cap]) => (cap ? `${formatDollars(cap)} ${span}` : []))
+    .join(", ");
+}
 
 function triggerName(trigger: Trigger): string {
   if (trigger.type === "webhook") return `webhook:${trigger.source}`;

@@ -1,5 +1,6 @@
 import type { ApiClient } from "../client/api.ts";
 import { command } from "../frame/command.ts";
+import { unlessForbidden } from "../frame/errors.ts";
 import { agentArgument } from "../frame/values.ts";
 import { localTime, oneLine } from "../output/format.ts";
 import { table } from "../output/table.ts";
@@ -34,8 +35,8 @@ export default command({
 /** Someone who has left, or whom the caller may not look up, keeps the end of their id. */
 async function authorNamer(api: ApiClient): Promise<(author: string) => string> {
   const [members, keys] = await Promise.all([
-    api.call("GET /v1/tenants/me/members", {}).catch(() => undefined),
-    api.call("GET /v1/api-keys", { query: { page_size: 100 } }).catch(() => undefined),
+    api.call("GET /v1/tenants/me/members", {}).catch(unlessForbidden),
+    api.call("GET /v1/api-keys", { query: { page_size: 100 } }).catch(unlessForbidden),
   ]);
   const names = new Map<string, string>();
   for (const { user_id, email } of members?.items ?? []) names.set(`user:${user_id}`, email);

@@ -45,9 +45,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
-/** A code's standard hint says `<agent>`. With the name that the user typed, its command can be pasted. */
-export function namingAgent(error: unknown, agent: string | undefined): unknown {
-  if (error instanceof CliError && error.details.status !== undefined && agent !== undefined)
-    error.details.hint &&= error.details.hint.replaceAll("<agent>", () => agent);
-  return error;
+/** For `.catch`, where a caller with a lesser role or an agent key simply goes without the answer. */
+export function unlessForbidden(error: unknown): undefined {
+  if (!hasCode(error, "UZ-AUTH-001", "UZ-AUTH-009")) throw error;
 }

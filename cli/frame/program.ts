@@ -3,13 +3,15 @@ import manifest from "../../package.json" with { type: "json" };
 import { COMMANDS, loadCommands } from "../commands/index.ts";
 import { bold, cyan, render } from "../output/text.ts";
 import { type Command, type Flag, flagName, type Group } from "./command.ts";
-import { namingAgent, usageError } from "./errors.ts";
+import { usageError } from "./errors.ts";
+import { fitHint } from "./fit-hint.ts";
 import { GLOBAL_FLAGS, type GlobalFlags } from "./global-flags.ts";
 import { Session } from "./session.ts";
 
 const FIRST_STEPS = [
   "zombiectl dev                    # run the platform on this machine",
   "zombiectl init platform-ops      # start from a sample",
+  "zombiectl credential add github  # and likewise slack",
   "zombiectl install --from platform-ops",
   'zombiectl steer platform-ops "anything red?"',
 ];
@@ -71,10 +73,12 @@ function attach(parser: Parser, spec: Command | Group): void {
   parser.action(async () => {
     const positional = Object.fromEntries(names.map((name, index) => [name, parser.processedArgs[index]]));
     const input = { ...parser.opts(), ...positional };
+    const session = new Session(parser.optsWithGlobals<GlobalFlags>());
     try {
-      await spec.run(input, new Session(parser.optsWithGlobals<GlobalFlags>()));
+      await spec.run(input, session);
     } catch (error) {
-      throw namingAgent(error, input.agent ?? input.zombie);
+      fitHint(error, session, input.agent ?? input.zombie);
+      throw error;
     }
   });
 }

@@ -55,17 +55,16 @@ export function lastEvent({ last_event }: AgentSummary): Text {
   return last_event ? [state(last_event.status), " ", relativeTime(last_event.at)] : "none";
 }
 
-export function webhookLines({
-  source,
-  url,
-  credential,
-  has_secret,
-  setup,
-}: AgentDetail["webhooks"][number]): Line[] {
+type Webhook = AgentDetail["webhooks"][number];
+
+export function setupLines({ source, url, setup }: Webhook): Line[] {
+  return ["", [bold(`Webhook for ${source}`), "  ", cyan(url)], withCommands(indented(setup))];
+}
+
+export function webhookLines(webhook: Webhook): Line[] {
+  const step = storeSecretStep(webhook.credential);
   return [
-    "",
-    [bold(`Webhook for ${source}`), "  ", cyan(url)],
-    withCommands(indented(setup)),
-    !has_secret && warning(`Deliveries are rejected until there is a secret. ${storeSecretStep(credential)}`),
+    ...setupLines(webhook),
+    !webhook.has_secret && warning(`Deliveries are rejected until there is a secret. ${step}`),
   ];
 }

@@ -166,6 +166,7 @@ describe("workspaces", () => {
       "workspace_binding_valid",
       "model_ready",
       "clock_in_sync",
+      "credentials_stored",
       "notices_delivered",
       "storage_has_room",
     ]);

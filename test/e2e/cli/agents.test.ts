@@ -255,3 +255,21 @@ it("status names an agent whose run is parked, and still answers its agent key",
   for (const { stdout } of [all, one]) expect(stdout).toContain("Waiting for approval: parked.");
   expect(keyed.code).toBe(0);
 });
+
+it("doctor names what an agent has lost since its install", async () => {
+  await store(
+    "lost",
+    { api_token: "5e0f9d2b6f1e4c8a", webhook_secret: "7d3b5e0f9d2b6f1e" },
+    "--host",
+    "a.lost.test",
+  );
+  const trigger = "trigger: { type: webhook, source: generic, credential_name: lost }";
+  await install("bereft", `${trigger}\ncredentials: [lost]\nnetwork: { allow: [a.lost.test] }`);
+  await cli.json(["credential", "delete", "lost"]);
+  expect((await cli.run(["doctor"])).stdout).toContain("bereft lacks lost and the webhook_secret of lost.");
+});
+
+it("a refused token from the environment is named, since logging in would not replace it", async () => {
+  const { hint } = await errorOf(["list"], { env: { ZOMBIE_TOKEN: "stale" } });
+  expect(hint).toContain("Replace or remove ZOMBIE_TOKEN");
+});
