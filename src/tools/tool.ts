@@ -45,7 +45,7 @@ export interface Tool<Args = unknown> {
   outgoingText?(args: Args): string[];
   /**
    * Resolves with text or plain JSON for the model. Throws a Problem for the model to read.
-   * From a write, UZ-TOOL-003 means that it may or may not have taken effect.
+   * From a write, UZ-TOOL-003 means that it may or may not have taken effect, and UZ-RUN-006 that a part did.
    */
   run(args: Args, context: ToolContext): Promise<unknown>;
   /**

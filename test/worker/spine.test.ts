@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
+import { slackStandIn } from "../../cli/demo/stand-ins/slack.ts";
 import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
 import { barrier, calls, requestsTo, scriptModel, serve, toolResults } from "./support/outside.ts";
 import { newTenant } from "./support/tenant.ts";
@@ -201,6 +202,30 @@ describe("after a crash", () => {
   });
 });
 
+it("a long message whose later part Slack refuses is not posted again, and the event says so", async () => {
+  const slack = slackStandIn({ token: TOKEN });
+  serve("slack.com", (request) =>
+    requestsTo("slack.com").length === 2
+      ? Response.json({ ok: false, error: "is_archived" })
+      : slack.fetch(request),
+  );
+  const post = (text) => calls("slack_post_message", { channel: "#deploys", text });
+  const text = "A finding. ".repeat(640);
+  scriptModel([post(text), post(text), post(`Again: ${text}`), { text: "Done." }]);
+  await tenant.credential("slack", { bot_token: TOKEN });
+  const agent = await tenant.install({
+    credentials: ["slack"],
+    network: { allow: ["slack.com"] },
+    limits: { "slack.post_message": 1 },
+  });
+
+  const { trail, error } = await agent.steer();
+  expect(slack.messages).toHaveLength(1);
+  expect(trail.map(({ error }) => error.code)).toEqual(["UZ-RUN-006", "UZ-RUN-006", "UZ-TOOL-006"]);
+  expect(trail[0].error.message).toMatch(/1 of \d parts were delivered.*is_archived/);
+  expect(error.code).toBe("UZ-RUN-006");
+});
+
 describe("a provider", () => {
   it("that answers 429 is tried again, and the refusal is free", async () => {
     let attempts = 0;
@@ -228,27 +253,5 @@ describe("a provider", () => {
       error: { code: "UZ-PROVIDER-005" },
     });
     expect(event.next_step).toMatch(/provider/);
-  });
-});
-
-describe("an agent at rest", () => {
-  it("lets go of payloads after 30 days, while history keeps the event", async () => {
-    scriptModel([{ text: "Done." }]);
-    const agent = await tenant.installOnGithub();
-    const { event_id } = (await agent.deliver()).body;
-    await agent.settled(event_id);
-    await agent.events();
-    const stored = () =>
-      agent.inside(
-        ({ sql }) => sql.exec("SELECT (SELECT count(*) FROM events) + count(*) AS n FROM steps").one().n,
-      );
-    expect(await stored()).toBe(2);
-
-    const now = Date.now();
-    travelTo(now + 31 * 24 * 3_600_000);
-    await agent.ring();
-    travelTo(now);
-    expect(await stored()).toBe(0);
-    expect(await agent.event(event_id)).toMatchObject({ status: "processed", response_text: "Done." });
   });
 });

@@ -83,6 +83,9 @@ async function make(run: Run, tool: Tool, args: unknown, context: ToolContext): 
     const { result, isSimulated } = await run.rehearsal.make(tool, args, context);
     return { ...(await succeeded(run, context, result)), status: isSimulated ? "simulated" : "ok" };
   } catch (error) {
+    // Part of it is out there, so it is counted, and may not be made again.
+    if (isProblem(error) && error.code === "UZ-RUN-006")
+      return { status: "unknown", failure: shown(run, error) };
     const surelyNotDone =
       isProblem(error) && error.code !== "UZ-TOOL-003" && error !== run.controller.signal.reason;
     if (tool.effect(args) === "write" && !surelyNotDone && !run.rehearsal) {

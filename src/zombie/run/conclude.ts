@@ -52,6 +52,8 @@ export function conclude(run: Run, { text, finished }: Ending): Outcome {
   if (unknown.length === 0 || outcome.error) return outcome;
   return {
     ...outcome,
-    error: failureOf(new Problem("UZ-RUN-006", `It is not known whether ${unknown.join(", ")} took effect.`)),
+    error: failureOf(
+      new Problem("UZ-RUN-006", `It is not known whether ${unknown.join(", ")} took full effect.`),
+    ),
   };
 }

@@ -98,7 +98,9 @@ export async function post(poster: Poster, { channel, text, thread_ts, blocks }:
     }
   } catch (error) {
     if (!isProblem(error)) throw error;
-    throw new Problem(error.code, `${describeShortfall(posted, parts)} ${error.message}`, {
+    // A lost answer is still looked up, since that part may have arrived too.
+    const code = error.code === "UZ-TOOL-003" ? error.code : "UZ-RUN-006";
+    throw new Problem(code, `${describeShortfall(posted, parts)} ${error.message}`, {
       hint: `${error.hint} Do not post the delivered parts again; the rest belongs in their thread.`,
     });
   }
