@@ -8,7 +8,7 @@ import type { Env } from "../platform/env.ts";
 import { logError } from "../platform/log.ts";
 import { usesOfCredential } from "../zombie/settings.ts";
 import { zombieOf } from "../zombie/stub.ts";
-import { zombies } from "./tables.ts";
+import { NEW_MARK, zombies } from "./tables.ts";
 
 /*
  * Each agent keeps its own copy of its credentials and provider. A change marks the agents that it
@@ -22,7 +22,7 @@ const PAGE = 45;
 const MOST_PAGES = 100;
 
 function mark(db: Database, which: SQL | undefined): BatchItem<"sqlite"> {
-  return db.update(zombies).set({ untold: sql`untold + 1` }).where(which);
+  return db.update(zombies).set({ untold: NEW_MARK }).where(which);
 }
 
 export function markTenant(db: Database, tenantId: string): BatchItem<"sqlite"> {
@@ -72,7 +72,7 @@ export async function tellAgents(env: Env, tenantId?: string): Promise<number> {
     const tell = async ({ id, untold }: (typeof agents)[number]): Promise<void> => {
       try {
         await zombieOf(env, id).refresh();
-        // A change made meanwhile has raised the count, and so keeps its mark.
+        // A change made meanwhile has set another mark, which stays.
         told.push(sql`(id = ${id} and untold = ${untold})`);
       } catch (error) {
         unreached += 1;

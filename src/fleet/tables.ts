@@ -16,7 +16,7 @@ export const zombies = sqliteTable(
     activity: text("activity", { mode: "json" }).$type<Activity>().notNull(),
     /** The credentials and services whose changes it must be told of. */
     uses: text("uses", { mode: "json" }).$type<string[]>().notNull(),
-    /** Counts changes that it has not yet been told of. */
+    /** 0, or the mark of the latest change that it has not yet been told of. */
     untold: integer("untold").notNull().default(0),
     createdAt: integer("created_at").notNull(),
     updatedAt: integer("updated_at").notNull(),
@@ -30,3 +30,6 @@ export const zombies = sqliteTable(
     index("zombies_deleted").on(table.deletedAt).where(sql`deleted_at is not null`),
   ],
 );
+
+/** Not a count, which would come back to a value that a slow teller still holds, and be cleared by it. */
+export const NEW_MARK = sql`(random() & 0xffffffffffff) + 1`;

@@ -1,5 +1,6 @@
 import { sweepAccounts } from "../accounts/sweep.ts";
 import { tellAgents } from "../fleet/changes.ts";
+import { flagLostAgents } from "../fleet/lost.ts";
 import { sweepDeleted } from "../fleet/removal.ts";
 import type { Env } from "../platform/env.ts";
 import { logError } from "../platform/log.ts";
@@ -13,6 +14,7 @@ const JOBS: ((env: Env, now: number) => Promise<unknown>)[] = [
   (env) => tellAgents(env),
   sweepVault,
   sweepDeleted,
+  flagLostAgents,
   sweepAccounts,
   sweepAudit,
   applyRetention,
