@@ -23,6 +23,11 @@ export function createRedactor(secrets: readonly string[]): Redactor {
   };
 }
 
+/** A copy of a JSON value without its secrets. */
+export function redactJson<Value>(redactor: Redactor, value: Value): Value {
+  return JSON.parse(redactor.text(JSON.stringify(value)));
+}
+
 /** A redactor that applies `first`, then `second`. */
 export function chainRedactors(first: Redactor, second: Redactor): Redactor {
   return {

@@ -18,3 +18,18 @@ export function migrate(storage: DurableObjectStorage, steps: readonly string[])
 export function rows<Row>(sql: SqlStorage, query: string, ...bindings: SqlStorageValue[]): Row[] {
   return sql.exec(query, ...bindings).toArray() as Row[];
 }
+
+/** The number that an aggregate gives; undefined where it is NULL, as the least of no rows is. */
+export function aggregate(
+  sql: SqlStorage,
+  query: string,
+  ...bindings: SqlStorageValue[]
+): number | undefined {
+  const [value] = Object.values(sql.exec<Record<string, number | null>>(query, ...bindings).one());
+  return value ?? undefined;
+}
+
+/** Counts rows. `from` is a table and its conditions. */
+export function countOf(sql: SqlStorage, from: string, ...bindings: SqlStorageValue[]): number {
+  return aggregate(sql, `SELECT count(*) FROM ${from}`, ...bindings) ?? 0;
+}

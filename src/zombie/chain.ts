@@ -46,7 +46,7 @@ export async function receiveHandOff(
   if (zombie.inbox.holderOf(dedupeKey)) return undefined;
   const refusal = whyRefused(zombie, lineage);
   if (refusal) return failureOf(new Problem("UZ-RUN-008", refusal));
-  const full = zombie.inbox.whyFull(Stage.queued);
+  const full = zombie.inbox.backlog.whyFull(Stage.queued);
   if (full) throw full;
   const envelope = { type: "chain", actor: `chain:${lineage.at(-1)}`, lineage } as const;
   zombie.inbox.add({ envelope, request: redactor.text(request), dedupeKey }, { stage: Stage.queued });

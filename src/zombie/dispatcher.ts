@@ -90,10 +90,6 @@ export class Dispatcher {
       return;
     }
     this.#steps = 0;
-    this.#queueOrSettle();
-  }
-
-  #queueOrSettle(): void {
     if (this.hasWork) this.queue();
     else if (this.#zombie.credit.needsRelease) this.start({ metered: true });
   }
@@ -104,7 +100,9 @@ export class Dispatcher {
     if (this.isBusy) {
       const admission = await credit.admit();
       if (admission.admitted) credit.admitted(admission);
-    } else this.#queueOrSettle();
+    } else if (this.hasWork) this.queue();
+    // Not in a shift, which arms the watchdog: that outlasts an idle object, so it would wake for ever.
+    else if (credit.needsRelease) await credit.release();
   }
 
   /** Ends the run in flight, if there is one, and says which event that was. */

@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
-import { zombies } from "../fleet/tables.ts";
+import { NEW_MARK, zombies } from "../fleet/tables.ts";
 import { saveApproval } from "../history/approvals.ts";
 import { saveEvents } from "../history/events.ts";
 import { exportTraces } from "../operations/traces.ts";
@@ -8,7 +8,7 @@ import { database } from "../platform/database.ts";
 import { type InboxEvent, Stage, seqOf } from "./event.ts";
 import { EXCERPT } from "./event-row.ts";
 import { usesOf } from "./settings.ts";
-import { MOST_WAITING } from "./store/inbox.ts";
+import { MOST_WAITING } from "./store/backlog.ts";
 import { outlineOf } from "./summary.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -86,7 +86,7 @@ export class Outbox {
         db
           .update(zombies)
           // A credential may have changed before the directory knew that this agent uses it.
-          .set({ ...summary, uses, untold: sql`untold + (uses != ${JSON.stringify(uses)})` })
+          .set({ ...summary, uses, untold: sql`iif(uses = ${JSON.stringify(uses)}, untold, ${NEW_MARK})` })
           .where(eq(zombies.id, profile.id)),
         ...saveEvents(db, events),
         ...decided.map((approval) => saveApproval(db, approval)),
@@ -110,7 +110,7 @@ export class Outbox {
       status: profile.status,
       updatedAt: profile.updatedAt,
       outline: outlineOf(profile.config, profile.version, profile.settings.notify),
-      activity: { ...done, backlog: inbox.waiting.count, requests: grants.requests },
+      activity: { ...done, backlog: inbox.backlog.count, requests: grants.requests },
       uses: usesOf(profile.config, grants.further, profile.settings.notify),
     };
     return { ...summary, key: JSON.stringify(summary) };

@@ -6,9 +6,8 @@ import type { Zombie } from "./zombie.ts";
 
 /** Undefined once the agent has let go of it; D1 then still has its excerpt. */
 export function wholeEvent(zombie: Zombie, eventId: string): EventRow | undefined {
-  zombie.tallies.save();
   const event = zombie.inbox.find(eventId);
-  return event?.request ? zombie.rowOf(event, WHOLE) : undefined;
+  return event?.request ? zombie.rowOf(zombie.tallies.withUnsaved(event), WHOLE) : undefined;
 }
 
 export function watch(zombie: Zombie, replay: Replay): Response {

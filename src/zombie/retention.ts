@@ -1,4 +1,4 @@
-import { rows } from "../platform/sql.ts";
+import { aggregate, rows } from "../platform/sql.ts";
 import { DEDUPE_MS } from "./store/inbox.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -34,38 +34,50 @@ function forget(zombie: Zombie, { seq, created_at, dedupe_key }: Archived): void
     );
 }
 
-function oldest({ sql }: Zombie, after: number, limit: number): Archived[] {
-  return rows(
-    sql,
-    `SELECT seq, created_at, dedupe_key FROM events WHERE seq > ? AND ${IS_HISTORY} ORDER BY seq LIMIT ?`,
-    after,
-    limit,
-  );
+function oldest({ sql }: Zombie, limit: number, which = "true", ...bindings: number[]): Archived[] {
+  const query = `SELECT seq, created_at, dedupe_key FROM events WHERE ${which} AND ${IS_HISTORY} ORDER BY seq LIMIT ?`;
+  return rows(sql, query, ...bindings, limit);
+}
+
+/** True when more is left to do. */
+function forgetExpired(zombie: Zombie): boolean {
+  const isExpired = ({ created_at }: Archived): boolean => created_at <= Date.now() - KEPT_MS;
+  if (!oldest(zombie, 1).some(isExpired)) return false;
+  const expired = oldest(zombie, AT_ONCE).filter(isExpired);
+  for (const event of expired) forget(zombie, event);
+  // An empty inbox numbers its events afresh, perhaps below the mark.
+  if (oldest(zombie, 1).length === 0) zombie.kv.delete("pruned");
+  return expired.length === AT_ONCE;
+}
+
+/** True when more is left to do. Up to the mark `pruned`, events hold only their dedupe keys. */
+function forgetSurplus(zombie: Zombie): boolean {
+  const { kv, sql, inbox } = zombie;
+  if (sql.databaseSize <= KEPT_BYTES) return false;
+  const room = KEPT_BYTES + inbox.backlog.storedBytes();
+  const surplus = oldest(zombie, AT_ONCE, "seq > ? AND size > 0", kv.get<number>("pruned") ?? 0);
+  let last: Archived | undefined;
+  for (const event of surplus) {
+    if (sql.databaseSize <= room) break;
+    forget(zombie, event);
+    last = event;
+  }
+  if (!last) return false;
+  // Events finish out of order, and the mark must not pass one whose turn is still to come.
+  const firstOpen = aggregate(sql, "SELECT min(+seq) FROM events WHERE stage IS NOT NULL") ?? Infinity;
+  kv.put("pruned", Math.min(last.seq, firstOpen - 1));
+  return last === surplus[AT_ONCE - 1];
 }
 
 /** Lets go of what is too old, then of the oldest while the agent holds too much. True when more is left to do. */
 export function prune(zombie: Zombie): boolean {
-  const { kv, sql, inbox } = zombie;
-  const [first] = oldest(zombie, 0, 1);
-  const isExpired = ({ created_at }: Archived): boolean => created_at <= Date.now() - KEPT_MS;
-  const expired = first && isExpired(first) ? oldest(zombie, 0, AT_ONCE).filter(isExpired) : [];
-  for (const event of expired) forget(zombie, event);
-
-  const isTooBig = (): boolean => sql.databaseSize - inbox.waiting.size > KEPT_BYTES;
-  const surplus = isTooBig() ? oldest(zombie, kv.get<number>("pruned") ?? 0, AT_ONCE) : [];
-  let last: Archived | undefined;
-  for (const event of surplus) {
-    if (!isTooBig()) break;
-    forget(zombie, event);
-    last = event;
-  }
-  if (last) kv.put("pruned", last.seq);
-  inbox.isOverfull = sql.databaseSize > MOST_BYTES;
-  return expired.length === AT_ONCE || (surplus.length === AT_ONCE && isTooBig());
+  const unfinished = [forgetExpired(zombie), forgetSurplus(zombie)];
+  zombie.inbox.backlog.isOverfull = zombie.sql.databaseSize > MOST_BYTES;
+  return unfinished.includes(true);
 }
 
 /** A day late at most, so that a quiet agent wakes once a day for this and no more. */
 export function nextPruneAt(zombie: Zombie): number | undefined {
-  const [first] = oldest(zombie, 0, 1);
+  const [first] = oldest(zombie, 1);
   return first && Math.ceil((first.created_at + KEPT_MS) / DAY_MS) * DAY_MS;
 }

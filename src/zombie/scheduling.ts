@@ -18,7 +18,7 @@ function enqueue(zombie: Zombie, { id, schedule, message, slot, missed }: Due): 
       missed: missed || undefined,
     }),
   };
-  const full = zombie.inbox.whyFull(Stage.queued);
+  const full = zombie.inbox.backlog.whyFull(Stage.queued);
   const event = zombie.inbox.add(
     arrival,
     full ? { outcome: { ...failed(full), status: "refused" } } : { stage: Stage.queued },

@@ -2,7 +2,8 @@ import { env } from "cloudflare:workers";
 import { drizzle } from "drizzle-orm/d1";
 import { beforeAll, expect, it } from "vitest";
 import { listEvents } from "../../src/history/events.ts";
-import { FAILED_RUN } from "./support/agent.ts";
+import { FAILED_RUN, until } from "./support/agent.ts";
+import { intercept } from "./support/faults.ts";
 import { barrier, scriptModel, serve } from "./support/outside.ts";
 import { SETTINGS } from "./support/settings.ts";
 import { newTenant } from "./support/tenant.ts";
@@ -93,4 +94,22 @@ it.each([
         .all()
     ).meta.rows_read,
   ).toBeLessThan(5);
+});
+
+it("a count of rejections that is read while D1 takes its row loses nothing", async () => {
+  const agent = await tenant.installOnGithub();
+  const forge = () => agent.deliver(FAILED_RUN, { secret: "not-the-secret" });
+  await forge();
+  const [{ event_id }] = await agent.events();
+  await forge();
+  const copy = barrier();
+  intercept(env.DB, "batch", (real) => copy.wait().then(real));
+  const reading = agent.events();
+  await until(() => copy.arrivals);
+  await forge();
+  expect((await agent.event(event_id)).count).toBe(3);
+  copy.open();
+  await reading;
+
+  expect(await agent.events()).toMatchObject([{ count: 3 }]);
 });

@@ -1,3 +1,4 @@
+import { aggregate } from "../../platform/sql.ts";
 import { type InboxEvent, Stage } from "../event.ts";
 import type { Arrival, Placement } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
@@ -55,8 +56,5 @@ export function releaseGroups(zombie: Zombie): void {
 }
 
 export function nextGroupAt({ sql }: Zombie): number | undefined {
-  return (
-    sql.exec<{ at: number | null }>("SELECT min(ready_at) AS at FROM events WHERE ready_at IS NOT NULL").one()
-      .at ?? undefined
-  );
+  return aggregate(sql, "SELECT min(ready_at) FROM events WHERE ready_at IS NOT NULL");
 }

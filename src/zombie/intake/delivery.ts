@@ -1,11 +1,13 @@
 import { Buffer } from "node:buffer";
 import { failureOf, Problem } from "../../errors/problem.ts";
+import { redactJson } from "../../firewall/redact.ts";
 import type { Redactor } from "../../firewall/types.ts";
 import { jsonExcerpt } from "../../text/excerpt.ts";
 import type { Receipt } from "../../webhooks/respond.ts";
 import { screenDelivery, type Verified } from "../../webhooks/screen.ts";
 import { type Envelope, type Outcome, Stage } from "../event.ts";
-import { type Arrival, overfull } from "../store/inbox.ts";
+import { overfull } from "../store/backlog.ts";
+import type { Arrival } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
 import { gather } from "./coalesce.ts";
 import { keep, type Rejection, reject, tally } from "./not-run.ts";
@@ -59,7 +61,7 @@ function arrivalOf(
 ): Arrival {
   const envelope: Envelope = { type: "webhook", actor: `webhook:${source}`, name: eventName, headers, marks };
   return {
-    envelope: JSON.parse(redactor.text(JSON.stringify(envelope))),
+    envelope: redactJson(redactor, envelope),
     dedupeKey: dedupeKey && redactor.text(dedupeKey),
     ...texts(text, compact(), redactor),
   };
@@ -102,7 +104,7 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
       outcome: "killed",
     };
   }
-  if (inbox.isOverfull) return reject(zombie, source, overfull());
+  if (inbox.backlog.isOverfull) return reject(zombie, source, overfull());
   if (profile.status !== "active") {
     const hint = `Run \`zombiectl resume ${name}\`, then \`zombiectl replay ${name} <event> --live\` or have it redelivered.`;
     const error = failureOf(new Problem("UZ-WH-003", `The agent is ${profile.status}.`, { hint }));
@@ -120,7 +122,7 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
     };
   }
 
-  const full = inbox.whyFull(Stage.queued);
+  const full = inbox.backlog.whyFull(Stage.queued);
   if (full) return reject(zombie, source, full);
   const event = verdict.coalesce
     ? gather(zombie, arrival, verdict.coalesce)

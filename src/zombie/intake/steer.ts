@@ -16,7 +16,7 @@ export async function receiveSteer(zombie: Zombie, actor: string, message: strin
     zombie.flushSoon();
     return id;
   }
-  const full = zombie.inbox.whyFull(Stage.urgent);
+  const full = zombie.inbox.backlog.whyFull(Stage.urgent);
   if (full) throw full;
   const { id } = zombie.inbox.add(arrival, { stage: Stage.urgent });
   zombie.dispatcher.hurry();

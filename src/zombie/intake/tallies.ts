@@ -1,4 +1,4 @@
-import type { Envelope, Outcome } from "../event.ts";
+import type { Envelope, InboxEvent, Outcome } from "../event.ts";
 import type { Inbox } from "../store/inbox.ts";
 
 const WINDOW_MS = 10 * 60_000;
@@ -33,10 +33,19 @@ export class Tallies {
     return { eventId: row.id, isNew: false };
   }
 
+  withUnsaved(event: InboxEvent): InboxEvent {
+    const unsaved = this.#unsaved.get(event.id);
+    if (!unsaved || !event.outcome) return event;
+    const count = (event.outcome.count ?? 1) + unsaved.more;
+    return { ...event, outcome: { ...unsaved.latest, count, at: Date.now() } };
+  }
+
+  /** Only the outbox may call this: a row that changed during its copy would be archived with the old count. */
   save(): void {
-    for (const [eventId, { more, latest }] of this.#unsaved) {
+    for (const eventId of this.#unsaved.keys()) {
       const row = this.#inbox.find(eventId);
-      if (row?.outcome) this.#inbox.finish(row, { ...latest, count: (row.outcome.count ?? 1) + more });
+      const outcome = row && this.withUnsaved(row).outcome;
+      if (outcome) this.#inbox.finish(row, outcome);
     }
     this.#unsaved.clear();
   }

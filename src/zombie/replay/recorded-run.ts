@@ -1,5 +1,6 @@
 import { toDollars } from "../../billing/money.ts";
 import { isProblem } from "../../errors/problem.ts";
+import { redactJson } from "../../firewall/redact.ts";
 import type { RecordedRun, Turn } from "../../history/recording.ts";
 import type { ToolCall } from "../../models/types.ts";
 import type { Keyring } from "../keyring.ts";
@@ -80,9 +81,8 @@ export async function recordedRunOf(zombie: Zombie, eventId: string): Promise<Re
   const { recording, journals } = recordingOf(zombie, eventId);
   const keyring = await zombie.keyring();
   const { wakes, gated } = await screenRecorded(zombie.profile.config, recording.event);
-  const run = JSON.stringify({ ...recording, turns: journals.flatMap(turnsIn) });
   return {
-    ...JSON.parse(keyring.redactor.text(run)),
+    ...redactJson(keyring.redactor, { ...recording, turns: journals.flatMap(turnsIn) }),
     screening: { wakes, gated },
     credentials: credentialsOf(zombie, keyring),
     model: await modelOf(keyring),

@@ -1,5 +1,5 @@
 import type { AgentConfig } from "../../bundle/config.ts";
-import { Problem } from "../../errors/problem.ts";
+import { redactJson } from "../../firewall/redact.ts";
 import type { Recording } from "../../history/recording.ts";
 import { type Envelope, type InboxEvent, Stage } from "../event.ts";
 import { partOf } from "../intake/coalesce.ts";
@@ -10,8 +10,6 @@ import type { Zombie } from "../zombie.ts";
 import { recordingOf } from "./record.ts";
 import { requestOf, type Screening, screenRecorded } from "./screening.ts";
 
-const MOST_DRY_RUNS_WAITING = 20;
-
 export interface ReplayOptions {
   live: boolean;
   /** Files to try in place of the installed ones, for a dry run. */
@@ -21,14 +19,10 @@ export interface ReplayOptions {
 /** A dry run changes nothing, so it may also run while its agent is stopped, and goes first. */
 function stageFor({ profile, inbox }: Zombie, live: boolean): Stage {
   checkMove(profile.config.name, profile.status);
-  const full = live ? inbox.whyFull(Stage.urgent) : undefined;
+  const stage = live ? Stage.urgent : Stage.running;
+  const full = inbox.backlog.whyFull(stage);
   if (full) throw full;
-  if (!live && inbox.count(Stage.running) > MOST_DRY_RUNS_WAITING) {
-    throw new Problem("UZ-ZMB-013", `The agent already has ${MOST_DRY_RUNS_WAITING} dry runs waiting.`, {
-      retryAfterSeconds: 10,
-    });
-  }
-  return live ? Stage.urgent : Stage.running;
+  return stage;
 }
 
 /** Queues a recording as a new event, which names the `root` that it was taken from. */
@@ -39,7 +33,6 @@ async function queue(
 ): Promise<string> {
   const { redactor } = await zombie.keyring();
   const { payloads, ...about } = recording.event;
-  const redacted = <Value>(value: Value): Value => JSON.parse(redactor.text(JSON.stringify(value)));
 
   const replay = {
     of: root?.id,
@@ -47,7 +40,7 @@ async function queue(
     draft,
     resultsOf: live ? undefined : (root?.envelope.replay?.resultsOf ?? root?.id),
   };
-  const envelope: Envelope = { ...redacted(about), lineage: root?.envelope.lineage, replay };
+  const envelope: Envelope = { ...redactJson(redactor, about), lineage: root?.envelope.lineage, replay };
   const [first, ...parts] = payloads.map((payload) =>
     texts(
       JSON.stringify(payload),
@@ -64,7 +57,7 @@ async function queue(
   if (!live) {
     const journal = new Journal(zombie.sql, event.seq);
     for (const [index, call] of recording.calls.entries())
-      journal.put(`recorded:${index}`, { kind: "recorded", call: redacted(call) });
+      journal.put(`recorded:${index}`, { kind: "recorded", call: redactJson(redactor, call) });
     for (const [server, value] of Object.entries(recording.mcp_tools ?? {}))
       journal.put(`mcp:${server}`, { kind: "fact", value });
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Steps } from "../../agent/loop.ts";
 import { failureOf, Problem } from "../../errors/problem.ts";
+import { redactJson } from "../../firewall/redact.ts";
 import type { Redactor } from "../../firewall/types.ts";
 import { callModel } from "../../models/call.ts";
 import { worstCaseInput } from "../../models/cost.ts";
@@ -21,7 +22,7 @@ type Measured = Parameters<Steps["think"]>[2];
 
 function redacted({ message, ...reply }: Reply, redactor: Redactor): Reply {
   const toolCalls = message.toolCalls.map((call) => ({ ...call, arguments: redactor.text(call.arguments) }));
-  return { ...reply, message: JSON.parse(redactor.text(JSON.stringify({ ...message, toolCalls }))) };
+  return { ...reply, message: redactJson(redactor, { ...message, toolCalls }) };
 }
 
 function retryIn({ retryable, retryAfterMs = 0 }: ModelFailure, failures: number): number | undefined {

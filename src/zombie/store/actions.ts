@@ -1,4 +1,5 @@
 import type { Gates } from "../../bundle/config.ts";
+import { countOf } from "../../platform/sql.ts";
 
 /** Recent actions, for the anomaly rules. An agent without such rules stores none. */
 export class Actions {
@@ -18,10 +19,9 @@ export class Actions {
       name,
       now - Math.max(...rules.map(({ windowMs }) => windowMs)),
     );
-    const within = "SELECT count(*) AS count FROM actions WHERE name = ? AND at > ?";
     return rules.find(
       ({ count, windowMs }) =>
-        this.#sql.exec<{ count: number }>(within, name, now - windowMs).one().count >= count,
+        countOf(this.#sql, "actions WHERE name = ? AND at > ?", name, now - windowMs) >= count,
     );
   }
 

@@ -1,5 +1,5 @@
 import type { Approval } from "../../history/shapes.ts";
-import { rows } from "../../platform/sql.ts";
+import { countOf, rows } from "../../platform/sql.ts";
 
 /** The approvals of one agent's events. Each is bound to one step, whose arguments the journal fixes. */
 export class Approvals {
@@ -38,9 +38,7 @@ export class Approvals {
   }
 
   countPending(): number {
-    return this.#sql
-      .exec<{ count: number }>("SELECT count(*) AS count FROM approvals WHERE timeout_at IS NOT NULL")
-      .one().count;
+    return countOf(this.#sql, "approvals WHERE timeout_at IS NOT NULL");
   }
 
   overdue(now: number): Approval[] {

@@ -1,4 +1,4 @@
-import { rows } from "../../platform/sql.ts";
+import { aggregate, countOf, rows } from "../../platform/sql.ts";
 import type { Notice } from "../notices.ts";
 
 /** Something that the agent owes the outside world, and keeps trying until it is done. */
@@ -44,9 +44,7 @@ export class Errands {
   }
 
   count(idPrefix: string): number {
-    return this.#sql
-      .exec<{ count: number }>("SELECT count(*) AS count FROM errands WHERE id GLOB ?", `${idPrefix}*`)
-      .one().count;
+    return countOf(this.#sql, "errands WHERE id GLOB ?", `${idPrefix}*`);
   }
 
   /** One that has not yet been tried, and so can still be changed. */
@@ -69,14 +67,11 @@ export class Errands {
   }
 
   nextAt(): number | undefined {
-    return (
-      this.#sql.exec<{ at: number | null }>("SELECT min(due_at) AS at FROM errands").one().at ?? undefined
-    );
+    return aggregate(this.#sql, "SELECT min(due_at) FROM errands");
   }
 
-  /** False when it was done already. */
-  done(id: string): boolean {
-    return this.#sql.exec("DELETE FROM errands WHERE id = ?", id).rowsWritten > 0;
+  done(id: string): void {
+    this.#sql.exec("DELETE FROM errands WHERE id = ?", id);
   }
 
   #select(where: string, ...bindings: SqlStorageValue[]): DueErrand[] {

@@ -1,12 +1,9 @@
 import { constants, zstdCompressSync, zstdDecompressSync } from "node:zlib";
-import { Problem } from "../../errors/problem.ts";
-import { rows } from "../../platform/sql.ts";
+import { aggregate, rows } from "../../platform/sql.ts";
 import { type Envelope, type InboxEvent, type Outcome, type Progress, Stage, seqOf } from "../event.ts";
+import { Backlog } from "./backlog.ts";
 
 export const DEDUPE_MS = 7 * 24 * 3_600_000;
-export const MOST_WAITING = 20_000;
-const MOST_WAITING_SIZE = 512 * 1024 * 1024;
-const MOST_URGENT = 100;
 const COLUMNS =
   "seq, created_at, stage, size, envelope, progress, outcome, request, substr(dedupe_key, 1, 6) = 'tally:' AS is_tally";
 
@@ -49,53 +46,19 @@ function pack(body: string): Uint8Array {
   return zstdCompressSync(body, { params: { [constants.ZSTD_c_compressionLevel]: 1 } });
 }
 
-function isWaiting(stage: Stage | null): boolean {
-  return stage === Stage.urgent || stage === Stage.queued || stage === Stage.gathering;
-}
-
-export function overfull(): Problem {
-  return new Problem("UZ-ZMB-013", "The agent holds 2 GiB that it cannot yet let go of.", {
-    hint: "Run `zombiectl doctor`: D1 may be full or down.",
-    retryAfterSeconds: 60,
-  });
-}
-
 /** Every event of one agent, from its arrival on. It is the source of truth; D1 and the Queue only follow it. */
 export class Inbox {
-  /** Set by each round of pruning, so that no delivery has to measure the database. */
-  isOverfull = false;
+  readonly backlog: Backlog;
   readonly #sql: SqlStorage;
-  readonly #waiting: { count: number; size: number };
   readonly #currentVersion: () => number;
   #lastSeq: number;
 
   constructor(sql: SqlStorage, currentVersion: () => number) {
     this.#currentVersion = currentVersion;
     this.#sql = sql;
-    this.#waiting = sql
-      .exec<{ count: number; size: number }>(
-        `SELECT count(*) AS count, total(size) AS size FROM events WHERE stage BETWEEN ${Stage.urgent} AND ${Stage.gathering}`,
-      )
-      .one();
+    this.backlog = new Backlog(sql);
     // A random start keeps the ids of different agents apart; nine digits keep them sortable as text.
-    this.#lastSeq =
-      sql.exec<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").one().seq ??
-      Math.floor(1e8 + Math.random() * 4e8);
-  }
-
-  get waiting(): Readonly<{ count: number; size: number }> {
-    return this.#waiting;
-  }
-
-  /** Why an event of this stage cannot be taken now, if it cannot. A backlog never locks a person out. */
-  whyFull(stage: Stage): Problem | undefined {
-    const full = (what: string) =>
-      new Problem("UZ-ZMB-013", `The agent already has ${what} waiting.`, { retryAfterSeconds: 60 });
-    if (stage === Stage.urgent)
-      return this.count(Stage.urgent) >= MOST_URGENT ? full(`${MOST_URGENT} messages`) : undefined;
-    if (this.isOverfull) return overfull();
-    if (this.#waiting.count >= MOST_WAITING) return full(`${MOST_WAITING} events`);
-    return this.#waiting.size >= MOST_WAITING_SIZE ? full("512 MiB of events") : undefined;
+    this.#lastSeq = aggregate(sql, "SELECT max(seq) FROM events") ?? Math.floor(1e8 + Math.random() * 4e8);
   }
 
   add({ request, body, dedupeKey, ...arrival }: Arrival, placement: Placement): InboxEvent {
@@ -124,7 +87,7 @@ export class Inbox {
       body === undefined ? null : pack(body),
     );
     this.#lastSeq = seq;
-    this.#recount(size, null, stage);
+    this.backlog.recount(size, null, stage);
     return { seq, id: `${createdAt}-${seq}`, createdAt, stage, size, envelope, request, outcome };
   }
 
@@ -158,12 +121,6 @@ export class Inbox {
       .map(({ seq }) => seq)
       .sort((a, b) => b - a)
       .slice(0, limit);
-  }
-
-  count(stage: Stage): number {
-    return this.#sql
-      .exec<{ count: number }>("SELECT count(*) AS count FROM events WHERE stage = ?", stage)
-      .one().count;
   }
 
   /** The whole payload, as JSON text. */
@@ -204,13 +161,7 @@ export class Inbox {
       outcome ? JSON.stringify(outcome) : null,
       event.seq,
     );
-    this.#recount(event.size, event.stage, stage);
+    this.backlog.recount(event.size, event.stage, stage);
     Object.assign(event, change);
-  }
-
-  #recount(size: number, from: Stage | null, to: Stage | null): void {
-    const change = Number(isWaiting(to)) - Number(isWaiting(from));
-    this.#waiting.count += change;
-    this.#waiting.size += change * size;
   }
 }

@@ -1,0 +1,106 @@
+import { beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
+import { scriptModel } from "./support/outside.ts";
+import { newTenant } from "./support/tenant.ts";
+
+const DAY = 24 * 3_600_000;
+const MIB = 2 ** 20;
+
+let tenant;
+beforeAll(async () => {
+  tenant = await newTenant();
+});
+beforeEach(() => {
+  scriptModel([{ text: "Done." }]);
+});
+
+describe("an agent at rest", () => {
+  // An object hibernates after 10 s, so the 15 s watchdog always finds a new instance.
+  it("stops waking, although each alarm finds it evicted", async () => {
+    const agent = await tenant.install();
+    await agent.steer();
+    await agent.crash();
+    await agent.ring();
+
+    expect(await agent.inside((storage) => storage.getAlarm())).toBeGreaterThan(Date.now() + DAY);
+  });
+
+  it("lets go of payloads after 30 days, while history keeps the event", async () => {
+    const agent = await tenant.installOnGithub();
+    const { event_id } = (await agent.deliver()).body;
+    await agent.settled(event_id);
+    await agent.events();
+    const stored = () =>
+      agent.inside(
+        ({ sql }) => sql.exec("SELECT (SELECT count(*) FROM events) + count(*) AS n FROM steps").one().n,
+      );
+    expect(await stored()).toBe(2);
+
+    const now = Date.now();
+    travelTo(now + 31 * 24 * 3_600_000);
+    await agent.ring();
+    travelTo(now);
+    expect(await stored()).toBe(0);
+    expect(await agent.event(event_id)).toMatchObject({ status: "processed", response_text: "Done." });
+  });
+});
+
+describe("an agent past its 256 MiB", () => {
+  const filtered = async (agent) =>
+    (await agent.deliver({ ...FAILED_RUN, action: "requested" })).body.event_id;
+  const isHeld = async (agent, id) =>
+    (await tenant.api("GET", `${agent.path}/events/${id}/recording`)).status === 200;
+  async function prune(agent, value = 257 * MIB) {
+    await agent.events("status=processed");
+    await agent.inside(
+      ({ sql }) => void Object.defineProperty(sql, "databaseSize", { value, configurable: true }),
+    );
+    await until(() => agent.ring());
+  }
+
+  it("also lets go of an event that finished after later ones", async () => {
+    const agent = await tenant.installOnGithub();
+    await agent.setStatus("stopped");
+    await agent.send();
+    await agent.deliver();
+    const [late, early] = (await agent.events()).map(({ event_id }) => event_id);
+    expect(await isHeld(agent, late)).toBe(true);
+    await prune(agent);
+    expect(await isHeld(agent, late)).toBe(false);
+
+    await agent.setStatus("active");
+    await agent.settled(early);
+    await prune(agent);
+    expect(await isHeld(agent, early)).toBe(false);
+  });
+
+  it("lets go again after a quiet month, when its events are numbered afresh", async () => {
+    const agent = await tenant.installOnGithub();
+    await agent.inside(({ sql }) => {
+      sql.exec(
+        "INSERT INTO events (seq, created_at, size, envelope, request) VALUES (9e8, 0, 2, '{}', '{}')",
+      );
+    });
+    await agent.inside(({ kv }) => kv.put("pruned", 9e8));
+    await until(() => agent.ring());
+    await agent.crash();
+    const id = await filtered(agent);
+    await prune(agent);
+    expect(await isHeld(agent, id)).toBe(false);
+  });
+
+  it.each([
+    ["packs well", () => "a".repeat(900_000), false],
+    ["does not", () => Array.from({ length: 25_000 }, () => crypto.randomUUID()).join(""), true],
+  ])("counts a backlog that %s as it is stored, with its gathered deliveries", async (_, filler, isKept) => {
+    const agent = await tenant.installOnGithub();
+    await agent.reinstall({
+      triggers: [{ type: "webhook", source: "github", credential_name: "hook", coalesce: { quiet: "5m" } }],
+    });
+    const id = await filtered(agent);
+    const [first, second] = isKept ? ["", filler()] : [filler(), ""];
+    for (const filler of [first, second]) await agent.deliver({ ...FAILED_RUN, filler });
+    await prune(agent, 256.2 * MIB);
+    expect(await isHeld(agent, id)).toBe(isKept);
+  });
+});
