@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { Problem } from "../errors/problem.ts";
-import { rows } from "../platform/sql.ts";
+import { aggregate, rows } from "../platform/sql.ts";
 import { clip } from "../text/clip.ts";
 import type { ResultsPort } from "../tools/results.ts";
 import { Chunker, chunksOf } from "./chunker.ts";
@@ -49,8 +49,7 @@ export class ResultStore {
   }
 
   bytesOf(eventSeq: number): number {
-    const query = "SELECT sum(bytes) AS bytes FROM result_chunks WHERE event_seq = ?";
-    return rows<{ bytes: number | null }>(this.#sql, query, eventSeq)[0]?.bytes ?? 0;
+    return aggregate(this.#sql, "SELECT sum(bytes) FROM result_chunks WHERE event_seq = ?", eventSeq) ?? 0;
   }
 
   erase(eventSeq: number): void {

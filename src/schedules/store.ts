@@ -1,5 +1,5 @@
 import type { CronTrigger } from "../bundle/config.ts";
-import { rows } from "../platform/sql.ts";
+import { aggregate } from "../platform/sql.ts";
 import type { SchedulesPort } from "../tools/schedules.ts";
 import { AgentSchedules, type ScheduleHost } from "./port.ts";
 import { latestSlot, nextSlot } from "./slots.ts";
@@ -57,8 +57,7 @@ export class Schedules {
   }
 
   nextAt(): number | undefined {
-    const [first] = rows<{ at: number | null }>(this.#sql, "SELECT min(next_at) AS at FROM schedules");
-    return first?.at ?? undefined;
+    return aggregate(this.#sql, "SELECT min(next_at) FROM schedules");
   }
 
   /**

@@ -6,8 +6,6 @@ const DAY_MS = 24 * 3_600_000;
 const KEPT_MS = 30 * DAY_MS;
 /** For whole payloads and tool results, beside the backlog. D1 keeps its excerpts regardless. */
 const KEPT_BYTES = 256 * 1024 * 1024;
-/** Only what D1 has taken can be let go of. While it takes nothing, this is where growth ends. */
-const MOST_BYTES = 2 * 1024 * 1024 * 1024;
 const AT_ONCE = 500;
 
 interface Archived {
@@ -72,7 +70,7 @@ function forgetSurplus(zombie: Zombie): boolean {
 /** Lets go of what is too old, then of the oldest while the agent holds too much. True when more is left to do. */
 export function prune(zombie: Zombie): boolean {
   const unfinished = [forgetExpired(zombie), forgetSurplus(zombie)];
-  zombie.inbox.backlog.isOverfull = zombie.sql.databaseSize > MOST_BYTES;
+  zombie.inbox.backlog.measure();
   return unfinished.includes(true);
 }
 

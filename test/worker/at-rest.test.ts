@@ -1,4 +1,4 @@
-import { beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
 import { scriptModel } from "./support/outside.ts";
 import { newTenant } from "./support/tenant.ts";
@@ -23,6 +23,27 @@ describe("an agent at rest", () => {
     await agent.ring();
 
     expect(await agent.inside((storage) => storage.getAlarm())).toBeGreaterThan(Date.now() + DAY);
+  });
+
+  it("saves its count of rejections before it would hibernate", async () => {
+    const agent = await tenant.installOnGithub();
+    const forge = () => agent.deliver(FAILED_RUN, { secret: "not-the-secret" });
+    await forge();
+    await agent.ring();
+    await forge();
+
+    expect(await agent.inside((storage) => storage.getAlarm())).toBeLessThan(Date.now() + 9000);
+  });
+
+  it("that holds 2 GiB refuses the delivery that wakes it", async () => {
+    const agent = await tenant.installOnGithub();
+    const size = await agent.inside(({ sql }) =>
+      vi.spyOn(Object.getPrototypeOf(sql), "databaseSize", "get").mockReturnValue(2 ** 31 + 1),
+    );
+    onTestFinished(() => size.mockRestore());
+    await agent.crash();
+
+    expect((await agent.deliver()).body.error_code).toBe("UZ-ZMB-013");
   });
 
   it("lets go of payloads after 30 days, while history keeps the event", async () => {

@@ -101,7 +101,12 @@ describe("after a crash", () => {
       await answer.wait();
       return new Response("ok");
     });
-    const model = scriptModel([POST, POST, { text: "I could not confirm it." }]);
+    const post = (headers) => calls("http_request", { ...POST.toolCalls[0].arguments, headers });
+    const model = scriptModel([
+      post({ a: "1", b: "2" }),
+      post({ b: "2", a: "1" }),
+      { text: "I could not confirm it." },
+    ]);
     const agent = await tenant.install(HTTP);
     const eventId = await agent.send();
     await until(() => answer.arrivals);

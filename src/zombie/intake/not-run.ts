@@ -5,6 +5,9 @@ import { raiseNotice } from "../notices.ts";
 import type { Arrival } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
 
+/** Counts are in memory until then, and an object hibernates after 10 idle seconds. */
+const SAVE_COUNTS_MS = 5000;
+
 type Recorded = Pick<Receipt, "eventId" | "cause" | "nextStep">;
 
 export interface Rejection {
@@ -35,7 +38,7 @@ export function tally(zombie: Zombie, { type, actor, name }: Envelope, outcome: 
   // Some senders never try again, so a genuine delivery that found no room may be gone for good.
   if (isNew && outcome.error?.code === "UZ-ZMB-013") raiseNotice(zombie, eventId, outcome.error);
   if (isNew) announce(zombie, eventId, outcome);
-  else zombie.alarm.wakeBy();
+  else zombie.alarm.wakeBy(Date.now() + SAVE_COUNTS_MS);
   return { eventId, cause: outcome.cause, nextStep: outcome.nextStep };
 }
 

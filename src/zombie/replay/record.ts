@@ -1,5 +1,6 @@
 import { Problem } from "../../errors/problem.ts";
 import type { Recording } from "../../history/recording.ts";
+import { aggregate } from "../../platform/sql.ts";
 import type { InboxEvent } from "../event.ts";
 import { stagesOf } from "../incident.ts";
 import { payloadsOf } from "../payload.ts";
@@ -51,12 +52,8 @@ export function recordingOf(
   const { type, actor, name, headers } = root.envelope;
   if (type === "continuation")
     throw new Problem("UZ-ZMB-012", "The event that began this incident is no longer held.");
-  const size = zombie.sql
-    .exec<{ size: number }>(
-      "SELECT total(length(entry)) AS size FROM steps WHERE event_seq IN (SELECT value FROM json_each(?))",
-      JSON.stringify(stages.map(({ seq }) => seq)),
-    )
-    .one().size;
+  const query = "SELECT total(length(entry)) FROM steps WHERE event_seq IN (SELECT value FROM json_each(?))";
+  const size = aggregate(zombie.sql, query, JSON.stringify(stages.map(({ seq }) => seq))) ?? 0;
   if (size > MOST_CHARS)
     throw new Problem(
       "UZ-ZMB-015",

@@ -1,9 +1,14 @@
 import { createHash } from "node:crypto";
 import type { Run } from "./context.ts";
 
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 export function fingerprintOf({ name, args }: { name: string; args: unknown }): string {
   return createHash("sha256")
-    .update(JSON.stringify([name, args]))
+    .update(JSON.stringify([name, args], withSortedKeys))
     .digest("base64");
 }
 

@@ -4,6 +4,8 @@ import { Stage } from "../event.ts";
 
 export const MOST_WAITING = 20_000;
 const MOST_WAITING_SIZE = 512 * 1024 * 1024;
+/** Only what D1 has taken can be let go of. While it takes nothing, this is where growth ends. */
+const MOST_BYTES = 2 * 1024 * 1024 * 1024;
 const MOST_URGENT = 100;
 const MOST_DRY_RUNS = 20;
 const WAITING = `events WHERE stage BETWEEN ${Stage.urgent} AND ${Stage.gathering}`;
@@ -25,7 +27,7 @@ export function overfull(): Problem {
 
 /** How much waits in the inbox, and whether there is room for more. */
 export class Backlog {
-  /** Set by each round of pruning, so that no delivery has to measure the database. */
+  /** Measured at each wake and each round of pruning, so that no delivery has to measure the database. */
   isOverfull = false;
   readonly #sql: SqlStorage;
   readonly #waiting: { count: number; size: number };
@@ -35,6 +37,11 @@ export class Backlog {
     this.#waiting = sql
       .exec<{ count: number; size: number }>(`SELECT count(*) AS count, total(size) AS size FROM ${WAITING}`)
       .one();
+    this.measure();
+  }
+
+  measure(): void {
+    this.isOverfull = this.#sql.databaseSize > MOST_BYTES;
   }
 
   get count(): number {
