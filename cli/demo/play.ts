@@ -4,6 +4,7 @@ import { streamRun } from "../client/stream.ts";
 import { CliError } from "../frame/errors.ts";
 import type { OwnedPlatform } from "../local/owned-platform.ts";
 import type { Line } from "../output/print.ts";
+import { OpenCalls } from "../views/open-calls.ts";
 import { DEMO_AGENT, installDemoAgent } from "./agent.ts";
 import { GITHUB } from "./credentials.ts";
 import { failedRunPayload, githubHeaders } from "./delivery.ts";
@@ -48,13 +49,10 @@ export async function startIncident(
   return {
     async narrate(say) {
       say(...openingLines({ liveModel, resumed: resumed !== undefined }));
-      const argumentsByTool = new Map<string, unknown[]>();
+      const calls = new OpenCalls();
       const event = await streamRun(api, agent, eventId, (frame: Frame) => {
-        if (frame.kind === "tool_call_started") {
-          argumentsByTool.set(frame.name, [...(argumentsByTool.get(frame.name) ?? []), frame.args_redacted]);
-        } else if (frame.kind === "tool_call_completed") {
-          say(...callLines(frame, argumentsByTool.get(frame.name)?.shift()));
-        }
+        if (frame.kind === "tool_call_started") calls.start(frame);
+        if (frame.kind === "tool_call_completed") say(...callLines(frame, calls.end(frame)));
       });
       const posts = stage.slackPosts().filter(({ ts }) => Number(ts) >= Math.floor(event.created_at / 1000));
       say(...closingLines(event, posts));

@@ -3,6 +3,7 @@ import { oneLine } from "../output/format.ts";
 import { type Line, print, warning } from "../output/print.ts";
 import { dim, render } from "../output/text.ts";
 import { causeLines, outcome, stepLines } from "./event.ts";
+import { OpenCalls } from "./open-calls.ts";
 
 export function approvalLines({ gate_id, proposed_action }: Frame & { kind: "approval_requested" }): Line[] {
   return [
@@ -15,8 +16,7 @@ export function approvalLines({ gate_id, proposed_action }: Frame & { kind: "app
 /** Prints a run as it happens: the model's words on stdout, and everything else through `note`. */
 export class LiveRun {
   readonly #note: (...lines: Line[]) => void;
-  /** Parallel calls finish in any order, and frames tell them apart only by name. */
-  readonly #calls: { name: string; given: unknown }[] = [];
+  readonly #calls = new OpenCalls();
   #streamed = "";
   #isMidLine = false;
 
@@ -32,15 +32,12 @@ export class LiveRun {
         process.stdout.write(render(frame.text));
         break;
       case "tool_call_started":
-        this.#calls.push({ name: frame.name, given: frame.args_redacted });
+        this.#calls.start(frame);
         this.#endLine();
         break;
-      case "tool_call_completed": {
-        const index = this.#calls.findIndex(({ name }) => name === frame.name);
-        const [call] = index < 0 ? [] : this.#calls.splice(index, 1);
-        this.#aside(stepLines({ ...frame, arguments: call?.given }));
+      case "tool_call_completed":
+        this.#aside(stepLines({ ...frame, arguments: this.#calls.end(frame) }));
         break;
-      }
       case "approval_requested":
         this.#aside(approvalLines(frame));
         break;
