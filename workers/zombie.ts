@@ -207,6 +207,11 @@ export class ZombieObject extends DurableObject<Env> {
   /** Clients only listen. */
   override webSocketMessage(): void {}
 
+  /** Without an answer to its goodbye, a client waits until it times out. */
+  override webSocketClose(socket: WebSocket): void {
+    socket.close(1000);
+  }
+
   override async alarm(): Promise<void> {
     if (this.#installed) await onAlarm(this.#installed);
   }
