@@ -241,6 +241,16 @@ describe("coalesce", () => {
     expect((await agent.events()).filter(({ status }) => status === "coalesced")).toHaveLength(49);
   });
 
+  it("tells watchers at once of a delivery that joined a run", async () => {
+    const agent = await install({ quiet: "30s", max_wait: "1m" });
+    const { frames, close } = await agent.watch();
+    for (const number of [0, 1]) await agent.deliver(alert("db", number), { source: "grafana" });
+    const [{ event_id, status }] = await agent.events();
+    expect(status).toBe("coalesced");
+    await expect.poll(() => frames).toMatchObject([{ kind: "event_complete", event_id, status }]);
+    close();
+  });
+
   it("runs at max_wait, although the alerts never go quiet", async () => {
     const agent = await install({ quiet: "30s", max_wait: "1m" });
     const start = Date.now();

@@ -81,7 +81,7 @@ interface FeedProps extends TabProps {
 
 function Feed({ agent, params, status, from, reloadRef }: FeedProps): VNode {
   const query = { status, actor_prefix: from && `${from}:`, limit: PAGE_SIZE };
-  // A delivery that does not wake the agent sends no frame, so the feed also asks by itself.
+  // No frame tells of a longer backlog or a higher count of repeats, so the feed also asks by itself.
   const feed = usePages(
     (cursor) =>
       api("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events", {

@@ -10,7 +10,7 @@ import { overfull } from "../store/backlog.ts";
 import type { Arrival } from "../store/inbox.ts";
 import type { Zombie } from "../zombie.ts";
 import { gather } from "./coalesce.ts";
-import { keep, type Rejection, reject, tally } from "./not-run.ts";
+import { announce, keep, type Rejection, reject, tally } from "./not-run.ts";
 
 export const MOST_BODY_BYTES = 1024 * 1024;
 /** A row holds 2 MB. Decoding can make a body longer: a byte that is not UTF-8 becomes three. */
@@ -127,6 +127,7 @@ function place(zombie: Zombie, verified: Verified, arrival: Arrival): Answer {
   const event = verdict.coalesce
     ? gather(zombie, arrival, verdict.coalesce)
     : inbox.add(arrival, { stage: Stage.queued });
+  if (event.outcome) announce(zombie, event.id, event.outcome);
   zombie.dispatcher.queue();
   return { ...from, eventId: event.id, outcome: event.outcome ? "coalesced" : "accepted" };
 }

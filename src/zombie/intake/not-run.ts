@@ -17,7 +17,7 @@ export interface Rejection {
   eventId?: string;
 }
 
-function announce(zombie: Zombie, eventId: string, { status }: Outcome): void {
+export function announce(zombie: Zombie, eventId: string, { status }: Outcome): void {
   zombie.stream.emit({ kind: "event_complete", event_id: eventId, status });
   zombie.alarm.wakeBy(Date.now() + 1000);
 }
