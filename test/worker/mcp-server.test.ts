@@ -1,7 +1,7 @@
 import { exports } from "cloudflare:workers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { beforeAll, expect, it } from "vitest";
-import { calls, scriptModel } from "./support/outside.ts";
+import { barrier, calls, scriptModel } from "./support/outside.ts";
 import { bundle, newTenant, ORIGIN, request } from "./support/tenant.ts";
 
 let tenant;
@@ -71,6 +71,21 @@ it("lets an agent key reach its own agent alone, and a tenant nothing of another
   expect(refusals).toEqual(refusals.map(() => expect.stringMatching(/^UZ-AUTH-001/)));
   expect(await use("get_event", { agent: agent.name, event_id: ".." })).toContain("not a name or an id");
   expect(await other.events()).toEqual([]);
+});
+
+it("names the event of a steer that it could not follow, so that the message is not sent again", async () => {
+  const { key } = await tenant.ok("POST", "~/agent-keys", { zombie_id: agent.id, name: "brief" });
+  const thinking = barrier();
+  scriptModel(() => thinking.wait().then(() => ({ text: "Done." })));
+  const steering = (await connect(key)).use("steer_agent", { agent: agent.name, message: "Roll back." });
+  await expect.poll(() => thinking.arrivals, { timeout: 10_000 }).toBe(1);
+  await tenant.ok("DELETE", "~/agent-keys/brief");
+  const answer = await steering.finally(thinking.open);
+  expect(answer).toMatchObject({
+    event_id: (await agent.events())[0].event_id,
+    status: "received",
+    not_followed: expect.stringMatching(/^UZ-APIKEY-001/),
+  });
 });
 
 it("answers 401 without a good token", async () => {

@@ -40,6 +40,23 @@ function brief({
   };
 }
 
+/** Reads a run, and those that continue it, until it ends or the time is up. */
+async function follow(
+  caller: Caller,
+  { event_id, ...agent }: { workspace_id: string; zombie_id: string; event_id: string },
+  until: number,
+): Promise<object> {
+  for (let waitMs = FIRST_LOOK_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_LOOK_MS)) {
+    const event = await caller.call(`GET ${AGENTS}/{zombie_id}/events/{event_id}`, {
+      params: { ...agent, event_id },
+    });
+    if (event.checkpoint_id) event_id = event.checkpoint_id;
+    else if (event.status !== "received" || Date.now() + waitMs >= until)
+      return { ...brief(event), response_text: event.response_text };
+    else await sleep(waitMs);
+  }
+}
+
 export const MCP_TOOLS: Record<string, McpTool> = {
   list_agents: tool({
     description: "List the agents with their state, version, budget and last event.",
@@ -72,20 +89,16 @@ export const MCP_TOOLS: Record<string, McpTool> = {
     isRead: false,
     async run({ message, wait_seconds, ...named }, caller) {
       const params = await caller.agent(named);
-      const { event_id: first, zombie_status } = await caller.call(`POST ${AGENTS}/{zombie_id}/messages`, {
+      const { event_id, zombie_status } = await caller.call(`POST ${AGENTS}/{zombie_id}/messages`, {
         params,
         body: { message },
       });
       const until = Date.now() + (zombie_status === "active" ? wait_seconds * 1000 : 0);
-      let event_id = first;
-      for (let waitMs = FIRST_LOOK_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_LOOK_MS)) {
-        const event = await caller.call(`GET ${AGENTS}/{zombie_id}/events/{event_id}`, {
-          params: { ...params, event_id },
-        });
-        if (event.checkpoint_id) event_id = event.checkpoint_id;
-        else if (event.status === "received" && Date.now() + waitMs < until) await sleep(waitMs);
-        else return { ...brief(event), response_text: event.response_text, agent_status: zombie_status };
-      }
+      const outcome = await follow(caller, { ...params, event_id }, until).catch(
+        // The message is in. An error would have the model send it again.
+        (error: Error) => ({ event_id, status: "received", not_followed: error.message }),
+      );
+      return { ...outcome, agent_status: zombie_status };
     },
   }),
 
