@@ -30,22 +30,35 @@ export function pathOf<R extends Route>(route: R, request: RequestFor<R>): strin
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
+const REPEAT_WITHIN_MS = 5 * 60_000;
+
+let unanswered: { request: string; key: string; at: number } | undefined;
+
+/** A POST whose answer was lost may have been carried out, so sending it again reuses its idempotency key. */
+function keyFor(request: string): string {
+  if (unanswered?.request !== request || Date.now() - unanswered.at > REPEAT_WITHIN_MS)
+    unanswered = { request, key: crypto.randomUUID(), at: Date.now() };
+  return unanswered.key;
+}
+
 /**
  * Calls the API as this browser's session.
  *
  * @example await api("GET /v1/auth/sessions/{session_id}", { params: { session_id } });
  */
 export async function api<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
-  const response = await fetch(pathOf(route, request), {
-    method: route.split(" ")[0],
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify((request as Parts).body),
-  }).catch(() => {
+  const [method] = route.split(" ");
+  const path = pathOf(route, request);
+  const body = JSON.stringify((request as Parts).body);
+  const headers = new Headers({ "content-type": "application/json" });
+  if (method === "POST") headers.set("idempotency-key", keyFor(path + body));
+  const response = await fetch(path, { method, headers, body }).catch(() => {
     throw new ApiError({
       detail: "The server could not be reached.",
       hint: "Check your connection and try again.",
     });
   });
+  if (response.ok && method !== "GET") unanswered = undefined;
   if (response.ok) return response.status === 204 ? (undefined as ResponseFor<R>) : response.json();
   if (response.headers.get("content-type") !== "application/problem+json")
     throw new ApiError({ detail: `The server answered ${response.status}.`, hint: "Try again in a moment." });
