@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { formatDollars } from "../../src/billing/money.ts";
 import type { EventRow } from "../../src/history/shapes.ts";
 import { explanationOf } from "../../src/wording/findings.ts";
-import { duration, oneLine } from "../../src/wording/format.ts";
+import { duration, oneLine, unmarked } from "../../src/wording/format.ts";
 import { Link } from "../router.tsx";
 import { useWorkspace } from "../shell/workspace.ts";
 import { State } from "./state.tsx";
@@ -28,8 +28,8 @@ export function titleOf(event: EventRow): string {
 }
 
 function gistOf(event: EventRow): string {
-  const reply = event.response_text?.slice(0, 400).replace(/\*\*|^#+ /gm, "");
-  return oneLine((explanationOf(event).cause ?? reply ?? "").replaceAll("`", ""), 200);
+  const reply = unmarked(event.response_text?.slice(0, 400) ?? "");
+  return oneLine((explanationOf(event).cause ?? reply).replaceAll("`", ""), 200);
 }
 
 interface Props {

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { relativeTime } from "../../src/wording/format.ts";
 
-const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+// With its zone, since it is compared with logs that are in UTC.
+const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
 export const formatTime = (epochMs: number): string => format.format(epochMs);
 

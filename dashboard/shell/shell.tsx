@@ -7,7 +7,7 @@ import { SignOutButton } from "../parts/account-forms.tsx";
 import { Card, Pending } from "../parts/card.tsx";
 import { Field, type Fields, Form } from "../parts/form.tsx";
 import { Link, navigate } from "../router.tsx";
-import type { Me, Workspace } from "../shapes.ts";
+import type { Workspace } from "../shapes.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { REFRESH_MS, ROLES, type Surroundings, WorkspaceContext } from "./workspace.ts";
 
@@ -53,7 +53,7 @@ export function Shell({ named, children }: { named?: string; children: Component
     );
   }
   return (
-    <InWorkspace key={workspace.id} me={me} workspace={workspace}>
+    <InWorkspace key={workspace.id} me={me} workspace={workspace} workspaces={items}>
       <Sidebar workspaces={items.map((each) => [each.name, pagePath(slugOf(each))])} onCreate={create} />
       <main>{children}</main>
     </InWorkspace>
@@ -63,12 +63,9 @@ export function Shell({ named, children }: { named?: string; children: Component
 function InWorkspace({
   me,
   workspace,
+  workspaces,
   children,
-}: {
-  me: Me;
-  workspace: Workspace;
-  children: ComponentChildren;
-}): VNode {
+}: Pick<Surroundings, "me" | "workspace" | "workspaces"> & { children: ComponentChildren }): VNode {
   const params = { workspace_id: workspace.id };
   const approvals = useLoad(() => api("GET /v1/workspaces/{workspace_id}/approvals", { params }), REFRESH_MS);
   const members = useLoad(() => api("GET /v1/tenants/me/members", {}));
@@ -77,6 +74,7 @@ function InWorkspace({
   const surroundings: Surroundings = {
     me,
     workspace,
+    workspaces,
     params,
     approvals,
     can: (role) => ROLES.indexOf(me.role) >= ROLES.indexOf(role),

@@ -12,6 +12,7 @@ export const REFRESH_MS = 10_000;
 export interface Surroundings {
   me: Me;
   workspace: Workspace;
+  workspaces: Workspace[];
   params: { workspace_id: string };
   /** The pending ones, oldest first. */
   approvals: Loaded<{ items: Approval[]; next_cursor: string | null }>;

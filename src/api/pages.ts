@@ -17,16 +17,22 @@ const strictHeaders = secureHeaders({
   referrerPolicy: "same-origin",
 });
 
+/** In the dashboard's look, but without its script or a session, so that it works when nothing else does. */
+function errorCodes() {
+  const entries = Object.entries(ERRORS).map(([code, [status, title, nextStep]]) => {
+    const words = nextStep.split("`").map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+    return html`<div id="${code}" class="padded"><dt><strong>${code} · ${title}</strong>
+<span class="soft small">HTTP ${status}</span></dt><dd class="soft">${words}</dd></div>`;
+  });
+  return html`<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark"><title>Error codes · zombie-edge</title>
+<link rel="icon" href="/icon.svg"><link rel="stylesheet" href="/main.css">
+<main class="frame reference"><h1>Error codes</h1><dl class="panel list">${entries}</dl></main></html>`;
+}
+
 /** What a browser is served: the page behind each error's `docs_uri`, and the dashboard. */
 export const pages = new Hono<AppEnv>()
-  .get("/docs/errors", strictHeaders, (http) => {
-    const entries = Object.entries(ERRORS).map(
-      ([code, [status, title, nextStep]]) =>
-        html`<dt id="${code}"><b>${code}</b> (${status}) ${title}</dt><dd><p>${nextStep}</p></dd>`,
-    );
-    return http.html(html`<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark"><title>Error codes</title><main><h1>Error codes</h1><dl>${entries}</dl></main></html>`);
-  })
+  .get("/docs/errors", strictHeaders, (http) => http.html(errorCodes()))
   .get("*", strictHeaders, async (http) => {
     if (http.req.path.startsWith("/v1/")) return http.notFound();
     // The dashboard routes in the browser, so any path that names no file gets its one page.

@@ -15,8 +15,13 @@ export interface Explanation {
   next_step?: string;
 }
 
-export function explanationOf({ error, cause, next_step }: EventRow): Explanation {
-  return { code: error?.code, cause: cause ?? error?.message, next_step: next_step ?? error?.hint };
+export function explanationOf({ error, cause, next_step, event_id }: EventRow): Explanation {
+  return {
+    code: error?.code,
+    cause: cause ?? error?.message,
+    // The step is written before its event has an id.
+    next_step: (next_step ?? error?.hint)?.replace("<event>", event_id),
+  };
 }
 
 export function storeSecretStep(credential: string): string {

@@ -27,6 +27,11 @@ export function oneLine(text: string, length: number): string {
   return clip(text.replace(/\s+/g, " ").trim(), length);
 }
 
+/** Drops markdown's commonest marks, for a line that is shown as plain text. */
+export function unmarked(markdown: string): string {
+  return markdown.replace(/\*\*|^#+ /gm, "");
+}
+
 /** The end of a user's id tells people apart, and the whole would fill the line. */
 export function shortActor(actor: string): string {
   return actor.replace(/(?<=steer:)[\da-f-]{30}(?=[\da-f]{6}$)/, "…");

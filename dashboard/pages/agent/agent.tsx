@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { setupFaults } from "../../../src/wording/findings.ts";
-import { oneLine, plural } from "../../../src/wording/format.ts";
+import { oneLine, plural, unmarked } from "../../../src/wording/format.ts";
 import { api } from "../../api.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { Explained, WithCommands } from "../../parts/notice.tsx";
@@ -30,7 +30,7 @@ export interface TabProps {
 }
 
 /** The first paragraph of TRIGGER.md's body. */
-const summaryOf = ({ description }: Agent): string => description.trim().split(/\n\s*\n/)[0] ?? "";
+const summaryOf = ({ description }: Agent): string => unmarked(description.trim().split(/\n\s*\n/)[0] ?? "");
 
 export function AgentPage({ name, tab }: { name: string; tab: string }): VNode {
   const {

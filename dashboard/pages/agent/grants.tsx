@@ -40,7 +40,13 @@ export function Grants({ params }: { params: AgentPath }): VNode {
               (({ service, status }) => (
                 <>
                   {status !== "approved" && <Form action="Grant" quiet onSubmit={decide(service, true)} />}
-                  {status !== "revoked" && <Form action="Revoke" quiet onSubmit={decide(service, false)} />}
+                  {status !== "revoked" && (
+                    <Form
+                      action={status === "pending" ? "Refuse" : "Revoke"}
+                      quiet
+                      onSubmit={decide(service, false)}
+                    />
+                  )}
                 </>
               ))
             }

@@ -34,7 +34,8 @@ export function Setup({ agent, params }: TabProps): VNode {
             <div class="heading">
               <h3>{source}</h3>
               <span class={`state small ${has_secret ? "good" : "bad"}`}>
-                {has_secret ? "Secret in" : "No secret in"} <code>{credential}</code>
+                {has_secret ? "Verified with the credential" : "No secret in the credential"}{" "}
+                <code>{credential}</code>
               </span>
             </div>
             <Copyable text={url} />

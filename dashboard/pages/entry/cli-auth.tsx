@@ -9,7 +9,7 @@ import { Form } from "../../parts/form.tsx";
 import { Notice } from "../../parts/notice.tsx";
 import { useSession } from "../../session.tsx";
 
-const POLL_MS = 1500;
+const POLL_MS = 1000;
 
 /** The server reports each way that a login ends as an error code. */
 const ENDINGS = new Map([

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { detailsText } from "../../../src/wording/audit.ts";
 import { api } from "../../api.ts";
 import { usePages } from "../../hooks/use-pages.ts";
 import { Load, More, Page } from "../../parts/page.tsx";
@@ -6,19 +7,9 @@ import { Table } from "../../parts/table.tsx";
 import { Time } from "../../parts/time.tsx";
 import { useWorkspace } from "../../shell/workspace.ts";
 
-/** Without the part of the path that every route of its kind shares. */
-const shortRoute = (route: string): string =>
-  route.replace(/\/v1(\/workspaces\/\{workspace_id\}(?=\/)|\/tenants\/me)?/, "");
-
-function detailsText(details: Record<string, unknown>): string {
-  return Object.entries(details)
-    .filter(([name]) => name !== "workspace_id" && !(name === "zombie_id" && details.agent))
-    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(" · ");
-}
-
 export function AuditLog(): VNode {
-  const { personOf } = useWorkspace();
+  const { workspaces } = useWorkspace();
+  const nameOf = (id: unknown) => workspaces.find((each) => each.id === id)?.name ?? id;
   const log = usePages(
     (cursor) => api("GET /v1/tenants/me/audit", { query: { cursor } }),
     ({ request_id }) => request_id,
@@ -32,13 +23,20 @@ export function AuditLog(): VNode {
             keyOf={({ request_id }) => request_id}
             empty="Nothing has been changed yet."
             columns={{
-              Change: ({ route, details }) => (
+              Change: ({ route, action, details }) => (
                 <>
-                  <code>{shortRoute(route)}</code>
-                  <p class="soft small">{detailsText(details)}</p>
+                  <strong title={route}>{action}</strong>
+                  <p class="soft small">
+                    {detailsText({ ...details, workspace: nameOf(details.workspace_id) })}
+                  </p>
                 </>
               ),
-              By: ({ actor }) => <span title={actor}>{personOf(actor)}</span>,
+              By: ({ actor, actor_name }) => (
+                <span title={actor}>
+                  {actor.startsWith("key:") && "The key "}
+                  {actor_name ?? actor}
+                </span>
+              ),
               Outcome: ({ error_code }) => (
                 <span class={`state ${error_code ? "bad" : "good"}`}>{error_code ?? "Done"}</span>
               ),

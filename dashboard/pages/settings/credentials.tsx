@@ -80,7 +80,7 @@ export function Credentials(): VNode {
             columns={{
               Name: ({ name }) => <strong>{name}</strong>,
               Fields: ({ fields }) => <Chips of={fields} />,
-              "Tools may send it to": ({ hosts }) =>
+              "Bound to": ({ hosts }) =>
                 hosts.length > 0 ? <Chips of={hosts} /> : <span class="soft">No host</span>,
               Updated: ({ updated_at }) => <Time at={updated_at} />,
             }}

@@ -23,6 +23,8 @@ export const listAuditLog = operation({
       /** The email or the key's name, at the time. */
       actor_name: z.string().nullable(),
       route: z.string(),
+      /** The route in words. */
+      action: z.string(),
       details: z.record(z.string(), z.unknown()),
       request_id: z.string(),
       /** Set when the change failed. */

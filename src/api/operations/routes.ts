@@ -3,9 +3,17 @@ import { metricsOf } from "../../operations/metrics.ts";
 import { keyStatuses } from "../../operations/rotation.ts";
 import { storageOf } from "../../operations/storage.ts";
 import { database } from "../../platform/database.ts";
+import * as contracts from "../contracts.ts";
 import { decodeCursor, toPage } from "../cursor.ts";
 import { route } from "../route.ts";
 import { listAuditLog, listMasterKeys, showMetrics, showStorage } from "./contract.ts";
+
+/** The first clause of each route's summary. */
+const ACTIONS = new Map<string, string>(
+  Object.values(contracts).flatMap((each) =>
+    "summary" in each ? [[each.route, each.summary.replace(/[,;:].*/, "")]] : [],
+  ),
+);
 
 export const operationRoutes = [
   route(showMetrics, async ({ env, http, principal }) =>
@@ -26,6 +34,7 @@ export const operationRoutes = [
         actor,
         actor_name: actorName,
         route,
+        action: ACTIONS.get(route) ?? route,
         details,
         request_id: requestId,
         error_code: errorCode,
