@@ -5,25 +5,30 @@ import Stripe from "stripe";
 import { expect, it } from "vitest";
 import { ensureOwner, ownerSignIn } from "../../../cli/local/owner.ts";
 import { stripeStandIn } from "../../stand-ins/stripe.ts";
-import { expectAccessible } from "../dashboard/world.ts";
+import { expectAccessible, see } from "../dashboard/world.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { createCli } from "../support/cli.ts";
 import { startDeployment } from "../support/platform.ts";
-import { arriveAt, fill, goToAccount, press, send, visit } from "./visit.ts";
+import { arriveAt, fill, goToAccount, openTab, PHONE, press, send, visit } from "./visit.ts";
 
 const PASSWORD = "correct horse battery";
 
 const STRIPE = { STRIPE_SECRET_KEY: "sk_test_stand_in", STRIPE_WEBHOOK_SECRET: "whsec_stand_in" };
 const stripe = stripeStandIn({ key: STRIPE.STRIPE_SECRET_KEY });
 
-const [browser, platform] = await Promise.all([
+const [browser, fresh, platform] = await Promise.all([
   launchBrowser(),
+  startDeployment(),
   startDeployment({ settings: { OPEN_SIGNUP: "true", ...STRIPE }, hosts: { "api.stripe.com": stripe } }),
 ]);
 const owner = await ensureOwner(platform);
 
+const ownersPhone = await browser.newContext(PHONE);
+
+/** The first time, it signs in on the way to the page. */
 async function signedInAt(path) {
-  const page = await visit(browser, platform.apiUrl + path);
+  const page = await openTab(ownersPhone, platform.apiUrl + path);
+  if ((await ownersPhone.cookies()).length > 0) return page;
   const { email, password } = ownerSignIn(platform.secrets);
   await fill(page, { Email: email, Password: password });
   await press(page, "Sign in");
@@ -61,7 +66,6 @@ async function startLogin(token_name) {
 }
 
 it("sets a deployment up, signs out and signs in, by keyboard", async () => {
-  const fresh = await startDeployment();
   const page = await visit(browser, `${fresh.apiUrl}/#setup=a%2Bwrong%20secret`);
   async function type(...fields) {
     for (const [at, field] of fields.entries()) {
@@ -76,7 +80,7 @@ it("sets a deployment up, signs out and signs in, by keyboard", async () => {
   await page.getByLabel("Set-up secret").selectText();
   await type(fresh.secrets.SETUP_SECRET);
   await goToAccount(page);
-  await page.getByText("admin and owner").waitFor();
+  await see(page, "admin and owner");
 
   await page.getByRole("button", { name: "Sign out" }).press("Enter");
   await arriveAt(page, "Sign in");
@@ -95,7 +99,7 @@ it("approves a terminal's login, and later revokes it", async () => {
   const login = await startLogin(name);
   const page = await signedInAt(login.path);
   await arriveAt(page, "Sign in a terminal?");
-  await page.getByText(name).waitFor();
+  await see(page, name);
   await expectAccessible(page);
   await press(page, "Approve");
   await arriveAt(page, "Type this code into your terminal");
@@ -162,7 +166,7 @@ it("accepts an invitation once, and changes the new member's password", async ()
   await page.getByText("Change password").click();
   await fill(page, { "Current password": PASSWORD, "New password": "a new pass phrase" });
   await press(page, "Save password");
-  await page.getByText("Password changed").waitFor();
+  await see(page, "Password changed");
   await page.goto(url);
   await arriveAt(page, "This link no longer works");
 });
@@ -182,7 +186,7 @@ it("tops the wallet up through Stripe's page", async () => {
   await page.route("https://checkout.stripe.com/**", (route) => route.fulfill({ body: "Pay here" }));
   await press(page, "Top up");
   await press(page, "Continue to Stripe");
-  await page.getByText("Pay here").waitFor();
+  await see(page, "Pay here");
 
   const [session] = stripe.sessions;
   const payload = stripe.eventOf({ ...session, payment_status: "paid" });
@@ -196,5 +200,5 @@ it("tops the wallet up through Stripe's page", async () => {
     body: payload,
   });
   await page.goto(session.success_url);
-  await page.getByText("$30.00").waitFor();
+  await see(page, "$30.00");
 });

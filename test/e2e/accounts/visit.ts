@@ -1,16 +1,19 @@
 import { expect, onTestFinished } from "vitest";
 
-/**
- * A new browser profile at phone width. The test fails if a page throws or breaks its
- * Content-Security-Policy, and nothing but loopback can be reached.
- */
-export async function visit(browser, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 360, height: 740 }, ...options });
-  await context.route(
-    ({ hostname }) => !["127.0.0.1", "localhost"].includes(hostname),
-    (route) => route.abort(),
-  );
-  const page = await context.newPage();
+export const PHONE = { viewport: { width: 360, height: 740 } };
+
+/** A new browser profile, by default at phone width. */
+export async function visit(browser, url, options = PHONE) {
+  const profile = await browser.newContext(options);
+  onTestFinished(() => profile.close());
+  return openTab(profile, url);
+}
+
+/** A tab until the test ends. The test fails if its page throws or breaks its Content-Security-Policy. */
+export async function openTab(profile, url, { viewport, withoutPolling } = {}) {
+  const page = await profile.newPage();
+  if (viewport) await page.setViewportSize(viewport);
+  if (withoutPolling) await page.addInitScript("setInterval = () => 0");
   page.setDefaultTimeout(15_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -19,16 +22,22 @@ export async function visit(browser, url, options = {}) {
     (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()),
   );
   onTestFinished(async () => {
-    await context.close();
+    await page.close();
     expect(faults).toEqual([]);
   });
   await page.goto(url);
   return page;
 }
 
+/** As `waitFor`, which soon looks only twice a second. */
+export const appear = (locator) =>
+  expect
+    .poll(() => locator.first().isVisible(), { interval: 25, timeout: 15_000, message: String(locator) })
+    .toBe(true);
+
 /** Waits for the page with this heading, which must fit the screen's width. */
 export async function arriveAt(page, name) {
-  await page.getByRole("heading", { name, exact: true }).waitFor();
+  await appear(page.getByRole("heading", { name, exact: true }));
   expect(await page.evaluate("document.documentElement.scrollWidth - innerWidth")).toBeLessThanOrEqual(0);
 }
 

@@ -1,8 +1,8 @@
-import { gzipSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
 import { serveHosts } from "../../../cli/local/serve-hosts.ts";
-import { arriveAt, fill, press, visit } from "../accounts/visit.ts";
-import { expectAccessible, filesOf, follow, haltingReply, see, startDashboard } from "./world.ts";
+import { appear, arriveAt, fill, PHONE, press, visit } from "../accounts/visit.ts";
+import { gzippedBytesLoaded, loseNextAnswer, spyOnSockets } from "./network.ts";
+import { DESK, expectAccessible, filesOf, follow, haltingReply, see, startDashboard } from "./world.ts";
 
 const AGENTS = "/w/default/agents";
 const FIRST_LOAD_BYTES = 150_000;
@@ -25,7 +25,7 @@ it("opens the demo's run from the printed link, traces a quote to its source, an
   expect(demoRun).toMatch(/\/agents\/platform-ops-demo\/runs\/[\w-]+$/);
   const page = await open(demoRun);
   await follow(page, /Step \d+ · github.compare/);
-  await page.locator("mark", { hasText: "ALTER TABLE orders" }).waitFor();
+  await appear(page.locator("mark", { hasText: "ALTER TABLE orders" }));
   await expectAccessible(page);
   await page.getByText("The whole body").click();
   await see(page, '"head_repository"');
@@ -37,6 +37,8 @@ it("opens the demo's run from the printed link, traces a quote to its source, an
   const late = await visit(browser, link);
   await see(late, "works once");
   await expectAccessible(late);
+  await late.goto(`${origin}/docs/errors#UZ-AUTH-002`);
+  expect(await late.locator(":target code").textContent()).toBe("zombiectl login");
 });
 
 it("puts an approval first, and makes exactly the call that it showed", async () => {
@@ -49,13 +51,7 @@ it("puts an approval first, and makes exactly the call that it showed", async ()
   const page = await open("/");
   await see(page, "asks to use jira");
   await expectAccessible(page);
-  const files = await page.evaluate(() =>
-    performance.getEntries().flatMap(({ name, initiatorType }) => (initiatorType ? [name] : [])),
-  );
-  const bodies = files.filter((url) => !url.includes("/v1/")).map(async (url) => (await fetch(url)).bytes());
-  const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
-  expect(files).toContain(`${origin}/main.js`);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(FIRST_LOAD_BYTES);
+  expect(await gzippedBytesLoaded(page)).toBeLessThanOrEqual(FIRST_LOAD_BYTES);
 
   await follow(page, /guard asks for http_request/);
   await see(page, "to=v412\\u{202e}");
@@ -71,21 +67,14 @@ it("puts an approval first, and makes exactly the call that it showed", async ()
   await press(page, "Deny");
   await press(page, "Deny it");
   await see(page, "All is well.");
-  await page.getByText("denied", { exact: true }).waitFor();
+  await appear(page.getByText("denied", { exact: true }));
   expect(posted).toEqual(["to=v412\u202e"]);
 });
 
-it("streams a reply, and picks it up again after the connection drops", async () => {
+it("sends a message once, streams the reply, and picks it up again after the connection drops", async () => {
   await install("talker");
   const page = await open(`${AGENTS}/talker`);
-  await page.evaluate(() => {
-    window.WebSocket = class extends WebSocket {
-      constructor(url) {
-        super(url);
-        window.lastSocket = this;
-      }
-    };
-  });
+  const dropSocket = await spyOnSockets(page);
   const reply = haltingReply(
     "The deploy of this morning failed at the migration. ".repeat(4),
     "Nothing else is wrong. ".repeat(9),
@@ -93,9 +82,13 @@ it("streams a reply, and picks it up again after the connection drops", async ()
   script(reply.response);
   await follow(page, "Steer");
   await page.getByRole("textbox", { name: "Message" }).fill("What broke?");
+  await loseNextAnswer(page, "**/messages");
   await page.keyboard.press("Enter");
+  await see(page, "could not be reached");
+  await Promise.all([page.waitForResponse("**/messages"), page.keyboard.press("Enter")]);
+  expect((await api("GET ~/zombies/talker/events")).items).toHaveLength(1);
   await see(page, "failed at the migration");
-  await page.evaluate("lastSocket.close()");
+  expect(await dropSocket()).toEqual({ wasClean: true });
   await reply.go();
   await see(page, "Nothing else is wrong");
   expect((await page.getByRole("log").textContent()).match(/this morning/g)).toHaveLength(4);
@@ -110,15 +103,16 @@ it("feeds in runs as they happen, says why a delivery did not wake, and stops an
     "hooked",
     "trigger: { type: webhook, source: github, credential_name: hook }",
   );
-  await fetch(webhook_urls.github, { method: "POST", body: "{}" });
-  const page = await open(`${AGENTS}/hooked`);
-  await page.getByText("live", { exact: true }).waitFor();
+  const page = await open(`${AGENTS}/hooked`, { withoutPolling: true });
+  await appear(page.getByText("live", { exact: true }));
   await steer("hooked", "Anything new?");
   await see(page, "All is well.");
   await expectAccessible(page);
 
   await follow(page, "Did not wake");
-  await page.reload();
+  expect(page.url()).toContain("?show=dropped");
+  await see(page, "No event matches");
+  await fetch(webhook_urls.github, { method: "POST", body: "{}" });
   await see(page, "has no x-hub-signature-256 header");
   expect(await page.getByText("All is well.").count()).toBe(0);
   await follow(page, "Setup");
@@ -137,12 +131,12 @@ it("compares versions, rolls back, and edits memory", async () => {
   await install("changing");
   await api("PATCH ~/zombies/changing", filesOf("changing", GATED));
   const page = await open(`${AGENTS}/changing/versions`);
-  await page.locator("ins", { hasText: "deploy.acme.test" }).waitFor();
+  await appear(page.locator("ins", { hasText: "deploy.acme.test" }));
   await expectAccessible(page);
   await follow(page, /^Version 1/);
   await press(page, "Roll back to this");
   await press(page, "Roll back");
-  await page.locator("del", { hasText: "deploy.acme.test" }).waitFor();
+  await appear(page.locator("del", { hasText: "deploy.acme.test" }));
   expect(await api("GET ~/zombies/changing")).toMatchObject({ version: 3, permissions: { hosts: [] } });
 
   await follow(page, "Memory");
@@ -169,10 +163,8 @@ it("keeps hostile text as text, at phone width", async () => {
   );
   const eventId = await steer("hostile", hostile);
 
-  const page = await open(`${AGENTS}/hostile/runs/${eventId}#step-1`, {
-    viewport: { width: 360, height: 740 },
-  });
-  await page.locator(".prose strong", { hasText: "bold" }).waitFor();
+  const page = await open(`${AGENTS}/hostile/runs/${eventId}#step-1`, PHONE);
+  await appear(page.locator(".prose strong", { hasText: "bold" }));
   await see(page, "leak.test is not allowed");
   for (const next of [undefined, "hostile", "Steer", "Setup", "Memory", "Versions", "Overview"]) {
     if (next) await page.getByRole("main").getByRole("link", { name: next, exact: true }).click();
@@ -243,7 +235,8 @@ it("shows a key once and revokes it, sets caps, and audits both", async () => {
   expect(await page.getByRole("button", { name: "Top up" }).count()).toBe(0);
   await expectAccessible(page);
   await follow(page, "Audit log");
-  await see(page, "daily_dollars: 12.5");
+  await see(page, /daily_dollars: 12.5 .* workspace: default/);
+  await see(page, "Revoke a tenant API key");
   await expectAccessible(page);
 });
 
@@ -252,9 +245,7 @@ it("invites a user, offers them nothing beyond their role, and signs them out wh
   await press(page, "Invite");
   await fill(page, { "Email (optional)": "guest@example.test" });
   await press(page, "Create link");
-  const guest = await open(`/invite#${(await page.getByText(/\/invite#/).textContent()).split("#")[1]}`, {
-    storageState: undefined,
-  });
+  const guest = await visit(browser, await page.getByText(/\/invite#/).textContent(), DESK);
   await fill(guest, { Password: "correct horse battery" });
   await press(guest, "Accept invitation");
   await arriveAt(guest, "Overview");

@@ -2,13 +2,13 @@ import axe from "axe-core";
 import { expect } from "vitest";
 import { modelStandIn } from "../../../cli/demo/stand-ins/model.ts";
 import { serveHosts } from "../../../cli/local/serve-hosts.ts";
-import { visit } from "../accounts/visit.ts";
+import { appear, openTab } from "../accounts/visit.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { atEnd } from "../support/cleanup.ts";
 import { createCli } from "../support/cli.ts";
 
 const MODEL_KEY = "model-key-5f2c9a";
-const DESK = { viewport: { width: 1280, height: 800 } };
+export const DESK = { viewport: { width: 1280, height: 800 } };
 
 /** `dev --demo` as `npm start` runs it, and a browser that has followed the link that it printed. */
 export async function startDashboard(hosts) {
@@ -27,11 +27,11 @@ export async function startDashboard(hosts) {
   const [browser, [link]] = await Promise.all([launchBrowser(), dev.waitFor(/http:\S+#sign-in=\S+(?=\s)/)]);
   const { origin } = new URL(link);
 
-  const first = await browser.newContext();
+  const first = await browser.newContext(DESK);
   const landing = await first.newPage();
   await landing.goto(link);
   await landing.getByRole("heading", { name: "Timeline" }).waitFor();
-  const [demoRun, storageState] = [landing.url().replace(origin, ""), await first.storageState()];
+  const demoRun = landing.url().replace(origin, "");
   await landing.close();
 
   /** Calls the API as the owner. In a path, `~` stands for the workspace. */
@@ -51,7 +51,7 @@ export async function startDashboard(hosts) {
     api,
     /** The model's next replies. */
     script: (...next) => replies.push(...next),
-    open: (path, options) => visit(browser, origin + path, { ...DESK, storageState, ...options }),
+    open: (path, options) => openTab(first, origin + path, options),
     install: (name, yaml, description) => api("POST ~/zombies", filesOf(name, yaml, description)),
     steer: async (name, message) => (await api(`POST ~/zombies/${name}/messages`, { message })).event_id,
   };
@@ -79,7 +79,7 @@ export function haltingReply(beginning, end) {
   };
 }
 
-export const see = (page, text) => page.getByText(text).first().waitFor();
+export const see = (page, text) => appear(page.getByText(text));
 export const follow = (page, name) => page.getByRole("link", { name }).first().click();
 
 /** No serious finding of axe's once the page has loaded; in the dark, only its colours can differ. */
