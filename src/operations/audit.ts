@@ -1,8 +1,11 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import type { SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { v7 as uuidv7 } from "uuid";
 import { actorOf, type Principal } from "../accounts/principal.ts";
 import { agentKeys, tenantKeys, users } from "../accounts/tables.ts";
 import { isProblem } from "../errors/problem.ts";
+import { zombies } from "../fleet/tables.ts";
+import { approvals } from "../history/tables.ts";
 import { type Database, database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
 import { logError } from "../platform/log.ts";
@@ -35,6 +38,14 @@ function nameOf({ id }: Principal): SQL {
     (select name from ${agentKeys} where id = ${id}))`;
 }
 
+/** The name of an agent that the path does not give: that of an approval, or the one that was just installed. */
+function agentBehind({ gate_id }: Change["subject"], result: unknown): SQL | undefined {
+  const id = gate_id
+    ? sql`(select zombie_id from ${approvals} where gate_id = ${gate_id})`
+    : Object(result).zombie_id;
+  return id && sql`(select name from ${zombies} where id = ${id})`;
+}
+
 /** Records a change before it is made, so that none is made without a record. */
 export async function audited<Result>(
   env: Env,
@@ -60,15 +71,19 @@ export async function audited<Result>(
     details,
     requestId,
   });
-  try {
-    return await change();
-  } catch (error) {
-    const errorCode = isProblem(error) ? error.code : "UZ-INTERNAL-002";
-    await db
+  const amend = (values: SQLiteUpdateSetSource<typeof auditLog>) =>
+    db
       .update(auditLog)
-      .set({ errorCode })
+      .set(values)
       .where(eq(auditLog.id, id))
       .catch((cause) => logError("audit_not_closed", cause));
+  try {
+    const result = await change();
+    const agent = subject.agent ? undefined : agentBehind(subject, result);
+    if (agent) await amend({ details: sql`json_set(details, '$.agent', ${agent})` });
+    return result;
+  } catch (error) {
+    await amend({ errorCode: isProblem(error) ? error.code : "UZ-INTERNAL-002" });
     throw error;
   }
 }

@@ -78,7 +78,11 @@ it("audits who changed what, also in vain, and never a secret", async () => {
   expect(items).toMatchObject([
     { error_code: "UZ-ZMB-010" },
     { actor: `user:${tenant.userId}`, details: { agent: agent.name, status: "stopped" }, error_code: null },
-    { route: "POST /v1/workspaces/{workspace_id}/zombies", action: "Install a new agent" },
+    {
+      route: "POST /v1/workspaces/{workspace_id}/zombies",
+      action: "Install a new agent",
+      details: { agent: agent.name },
+    },
     { action: "Seal a credential", details: { name: "svc", workspace_id: tenant.workspaceId } },
   ]);
   expect(JSON.stringify(items)).not.toContain("never-in-the-log");
