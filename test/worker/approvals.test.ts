@@ -76,6 +76,11 @@ describe("a gated call", () => {
     expect((await agent.finished(eventId)).status).toBe("processed");
     expect(slack.messages.map(({ text }) => text)).toEqual(["Rolling back."]);
     expect(model.requests).toHaveLength(2);
+    const { items } = await tenant.ok("GET", "/v1/tenants/me/audit");
+    expect(items.find(({ error_code }) => !error_code).details).toMatchObject({
+      gate_id: approval.gate_id,
+      agent: agent.name,
+    });
   });
 
   it("blocks no other event, and its wait is free", async () => {
@@ -257,7 +262,7 @@ describe("a grant", () => {
     const [grant] = await grantsOf(agent);
     expect(grant).toMatchObject({ service: "slack", status: "approved" });
     await tenant.ok("DELETE", `${agent.path}/integration-grants/${grant.grant_id}`);
-    await agent.reinstall(SLACK, "New prose.");
+    await agent.reinstall({ ...SLACK, gates: { rules: [RULE] } }, "New prose.");
     scriptModel([
       post(),
       calls("http_request", { method: "GET", url: "https://slack.com/api/api.test" }),

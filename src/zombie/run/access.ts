@@ -71,19 +71,22 @@ export class Access {
       ...this.#outlet,
       allowLine: this.#config.lines["network.allow"],
       checkHost: (host, method) => {
-        this.#checkGrant(host);
+        this.#checkGrant((service) => reaches(hostsOfService(service, this.#credentials), host));
         alsoCheck?.(host, method);
       },
     });
   }
 
+  /** The firewall would refuse the call later, but by then a gate may have asked a person about it. */
+  checkGrantFor(tool: Tool): void {
+    const skill = this.skills.find(({ operations }) => operations.includes(tool));
+    if (skill) this.#checkGrant((service) => service === serviceOf(skill));
+  }
+
   /** Looks at the grants as they are now, so that a revocation also stops a run in flight. */
-  #checkGrant(host: string): void {
+  #checkGrant(isNeeded: (service: string) => boolean): void {
     const { grants, profile } = this.#zombie;
-    const withheld = grants.all.find(
-      ({ service, status }) =>
-        status !== "approved" && reaches(hostsOfService(service, this.#credentials), host),
-    );
+    const withheld = grants.all.find(({ service, status }) => status !== "approved" && isNeeded(service));
     if (!withheld) return;
     const { service, status } = withheld;
     throw new Problem(

@@ -44,7 +44,8 @@ export async function admitCall(
 ): Promise<{ firewall: Firewall } & Pick<ToolEntry, "gated" | "evidence">> {
   checkNotUnknown(run, tool.name, args);
   checkLimits(run, tool.name);
-  // Before the gates, so that nobody is asked to approve an invented quote.
+  // Before the gates, so that nobody is asked to approve an invented quote, or a call that cannot be made.
+  run.access.checkGrantFor(tool);
   const evidence = checkEvidence(run, tool, args);
   const approved =
     !resultTools.includes(tool) && (await passGates(run, key, actionOf(tool, args), "tool_call"));
