@@ -86,7 +86,7 @@ function noSuchSource(triggers: WebhookTrigger[]): Problem {
 
 export function explainRefusal(refusal: Refusal, { credential, lines }: WebhookTrigger): Problem {
   const secret = `the \`webhook_secret\` of the credential "${credential}"`;
-  const store = `\`zombiectl credential add ${credential} --force --data=@-\``;
+  const store = `\`zombiectl credential add ${credential} --force\`, with all its fields`;
   switch (refusal.kind) {
     case "no_secret":
       return new Problem(

@@ -20,7 +20,10 @@ export function partsOf({ inbox }: Zombie, seq: number): InboxEvent[] {
 
 export function partOf({ id, seq }: InboxEvent): Placement {
   const cause = `It joined event ${id}, which runs once for all of them.`;
-  return { parent: seq, outcome: { status: "coalesced", cause, nextStep: `See event ${id}.` } };
+  return {
+    parent: seq,
+    outcome: { status: "coalesced", cause, nextStep: `Run \`zombiectl events <agent> ${id}\`.` },
+  };
 }
 
 /** Adds a delivery to the run that is gathering under its key, or begins one. */

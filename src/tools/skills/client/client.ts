@@ -45,7 +45,7 @@ export interface Call {
 }
 
 const HINTS: Record<number, string> = {
-  401: "The token is wrong or has expired. Store a new one with `zombiectl credential add <name> --force`.",
+  401: "The token is wrong or has expired. Store a new one with `zombiectl credential add <name> --force`, with all its fields.",
   403: "Give the credential's token the permission that this call needs.",
   404: "Check the names and ids in the call, and that the token may see them.",
 };
