@@ -1,4 +1,6 @@
 import { aggregate, rows } from "../platform/sql.ts";
+import { Stage } from "./event.ts";
+import { stagesOf } from "./incident.ts";
 import { DEDUPE_MS } from "./store/inbox.ts";
 import type { Zombie } from "./zombie.ts";
 
@@ -12,6 +14,8 @@ interface Archived {
   seq: number;
   created_at: number;
   dedupe_key: string | null;
+  /** 0 once it holds only its dedupe key. */
+  size: number;
 }
 
 /** An archived event whose deliveries still wait in a coalesced run is not yet history. */
@@ -32,14 +36,15 @@ function forget(zombie: Zombie, { seq, created_at, dedupe_key }: Archived): void
     );
 }
 
-function oldest({ sql }: Zombie, limit: number, which = "true", ...bindings: number[]): Archived[] {
-  const query = `SELECT seq, created_at, dedupe_key FROM events WHERE ${which} AND ${IS_HISTORY} ORDER BY seq LIMIT ?`;
+function oldest({ sql }: Zombie, limit: number, which = "true", ...bindings: SqlStorageValue[]): Archived[] {
+  const query = `SELECT seq, created_at, dedupe_key, size FROM events WHERE ${which} AND ${IS_HISTORY} ORDER BY seq LIMIT ?`;
   return rows(sql, query, ...bindings, limit);
 }
 
 /** True when more is left to do. */
 function forgetExpired(zombie: Zombie): boolean {
-  const isExpired = ({ created_at }: Archived): boolean => created_at <= Date.now() - KEPT_MS;
+  const isExpired = ({ created_at, size }: Archived): boolean =>
+    created_at <= Date.now() - (size > 0 ? KEPT_MS : DEDUPE_MS);
   if (!oldest(zombie, 1).some(isExpired)) return false;
   const expired = oldest(zombie, AT_ONCE).filter(isExpired);
   for (const event of expired) forget(zombie, event);
@@ -53,7 +58,11 @@ function forgetSurplus(zombie: Zombie): boolean {
   const { kv, sql, inbox } = zombie;
   if (sql.databaseSize <= KEPT_BYTES) return false;
   const room = KEPT_BYTES + inbox.backlog.storedBytes();
-  const surplus = oldest(zombie, AT_ONCE, "seq > ? AND size > 0", kv.get<number>("pruned") ?? 0);
+  const open = inbox.select(`stage IN (${Stage.running}, ${Stage.resumable}, ${Stage.parked})`);
+  // A continuation reads the payload and the results of the events that it goes on from.
+  const inUse = open.flatMap((event) => stagesOf(zombie, event)).map(({ seq }) => seq);
+  const unused = "seq > ? AND size > 0 AND seq NOT IN (SELECT value FROM json_each(?))";
+  const surplus = oldest(zombie, AT_ONCE, unused, kv.get<number>("pruned") ?? 0, JSON.stringify(inUse));
   let last: Archived | undefined;
   for (const event of surplus) {
     if (sql.databaseSize <= room) break;
@@ -63,7 +72,7 @@ function forgetSurplus(zombie: Zombie): boolean {
   if (!last) return false;
   // Events finish out of order, and the mark must not pass one whose turn is still to come.
   const firstOpen = aggregate(sql, "SELECT min(+seq) FROM events WHERE stage IS NOT NULL") ?? Infinity;
-  kv.put("pruned", Math.min(last.seq, firstOpen - 1));
+  kv.put("pruned", Math.min(last.seq, Math.min(firstOpen, ...inUse) - 1));
   return last === surplus[AT_ONCE - 1];
 }
 

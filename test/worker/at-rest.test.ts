@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
-import { scriptModel } from "./support/outside.ts";
+import { calls, scriptModel, toolResults } from "./support/outside.ts";
 import { newTenant } from "./support/tenant.ts";
 
 const DAY = 24 * 3_600_000;
@@ -93,6 +93,33 @@ describe("an agent past its 256 MiB", () => {
     await agent.settled(early);
     await prune(agent);
     expect(await isHeld(agent, early)).toBe(false);
+  });
+
+  it("keeps the beginning of an incident whose continuation waits for approval", async () => {
+    scriptModel((body) =>
+      toolResults(body).length > 0
+        ? { text: "Notes." }
+        : { ...calls("calculator", { expression: "1 + 1" }), usage: { input: 30_000, output: 10 } },
+    );
+    const agent = await tenant.install({
+      tools: ["calculator"],
+      context: { context_cap_tokens: 32_000 },
+      gates: { rules: [{ tool: "continuation" }] },
+    });
+    const first = await agent.steer();
+    expect((await agent.settled(first.checkpoint_id)).status).toBe("awaiting_approval");
+    await prune(agent);
+    expect(await isHeld(agent, first.event_id)).toBe(true);
+  });
+
+  it("drops a dedupe key that was all it kept, once the key has expired", async () => {
+    const agent = await tenant.installOnGithub();
+    await agent.settled((await agent.deliver()).body.event_id);
+    await prune(agent);
+    expect(await agent.stored("events")).toMatchObject([{ size: 0 }]);
+    travelTo(Date.now() + 8 * DAY);
+    await agent.ring();
+    expect(await agent.stored("events")).toEqual([]);
   });
 
   it("lets go again after a quiet month, when its events are numbered afresh", async () => {
