@@ -1,3 +1,4 @@
+import { requestOf } from "../src/api/client-request.ts";
 import type { RequestFor, ResponseFor, Route } from "../src/api/client-types.ts";
 
 /** A request that failed, with the server's code and next step where it gave them. */
@@ -14,21 +15,6 @@ export class ApiError extends Error {
 
 /** Fired on `window` when the server no longer knows this browser. */
 export const SIGNED_OUT = "signed-out";
-
-interface Parts {
-  params?: Record<string, string>;
-  query?: Record<string, string | number | undefined>;
-  body?: unknown;
-}
-
-export function pathOf<R extends Route>(route: R, request: RequestFor<R>): string {
-  const { params = {}, query = {} } = request as Parts;
-  const path = route
-    .replace(/^\w+ /, "")
-    .replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(params[name] ?? ""));
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
-}
 
 const REPEAT_WITHIN_MS = 5 * 60_000;
 
@@ -47,9 +33,7 @@ function keyFor(request: string): string {
  * @example await api("GET /v1/auth/sessions/{session_id}", { params: { session_id } });
  */
 export async function api<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
-  const [method] = route.split(" ");
-  const path = pathOf(route, request);
-  const body = JSON.stringify((request as Parts).body);
+  const { method, path, body } = requestOf(route, request);
   const headers = new Headers({ "content-type": "application/json" });
   if (method === "POST") headers.set("idempotency-key", keyFor(path + body));
   const response = await fetch(path, { method, headers, body }).catch(() => {

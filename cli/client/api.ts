@@ -1,4 +1,5 @@
 import manifest from "../../package.json" with { type: "json" };
+import { requestOf } from "../../src/api/client-request.ts";
 import type { RequestFor, ResponseFor, Route } from "../../src/api/client-types.ts";
 import { hasCode, usageError } from "../frame/errors.ts";
 import { withSpinner } from "../output/spinner.ts";
@@ -7,11 +8,8 @@ import { send } from "./transport.ts";
 
 type TokenSource = () => Promise<string | undefined>;
 
-interface Parts {
-  params?: Record<string, string>;
-  query?: Record<string, string | number | undefined>;
-  body?: unknown;
-}
+const badName = (message: string): Error =>
+  usageError(message, "If it came from a variable, check that it is set.");
 
 /**
  * The platform's API, typed from its contracts.
@@ -35,9 +33,8 @@ export class ApiClient {
   }
 
   async call<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
-    const [method] = route.split(" ");
-    const url = this.urlOf(route, request);
-    const body = JSON.stringify((request as Parts).body);
+    const { method, path, body } = requestOf(route, request, badName);
+    const url = new URL(this.url + path);
     const own = {
       ...(body && { "content-type": "application/json" }),
       // Every try carries the same key, so the server acts once even when an answer is lost.
@@ -50,13 +47,7 @@ export class ApiClient {
   }
 
   urlOf<R extends Route>(route: R, request: RequestFor<R>): URL {
-    const { params = {}, query = {} } = request as Parts;
-    const path = route.slice(route.indexOf("/")).replace(/\{(\w+)\}/g, (_, name) => segment(params[name]));
-    const url = new URL(this.url + path);
-    for (const [name, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(name, String(value));
-    }
-    return url;
+    return new URL(this.url + requestOf(route, request, badName).path);
   }
 
   /** Runs a request with the caller's headers, and once more if the token was refused and can be renewed. */
@@ -79,15 +70,4 @@ function headersFor(token: string | undefined): Record<string, string> {
     "user-agent": `zombiectl/${manifest.version}`,
     ...(token && { authorization: `Bearer ${token}` }),
   };
-}
-
-/** URLs fold these three away, so that `credential delete ..` would address the workspace itself. */
-function segment(value = ""): string {
-  if (["", ".", ".."].includes(value)) {
-    throw usageError(
-      `"${value}" is not a name or an id.`,
-      "If it came from a variable, check that it is set.",
-    );
-  }
-  return encodeURIComponent(value);
 }

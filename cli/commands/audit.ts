@@ -1,21 +1,10 @@
+import { detailsText } from "../../src/wording/audit.ts";
 import { command } from "../frame/command.ts";
 import { pageFlags } from "../frame/values.ts";
 import { localTime, oneLine } from "../output/format.ts";
 import { nextPage } from "../output/print.ts";
 import { table } from "../output/table.ts";
 import { dim, red } from "../output/text.ts";
-
-/** The path's ids are among the details, so only its other words are shown. */
-function changeOf(route: string): string {
-  return route.replace(/\/v1(\/workspaces\/\{workspace_id\}(?=\/))?|\/\{\w+\}/g, "");
-}
-
-function describe(details: Record<string, unknown>): string {
-  return Object.entries(details)
-    .filter(([name]) => name !== "workspace_id" && !(name === "zombie_id" && details.agent))
-    .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(" ");
-}
 
 export default command({
   summary: "List who changed what in the tenant, newest first",
@@ -27,8 +16,8 @@ export default command({
       ...(await table(log.items, "Nothing has been changed yet.", {
         when: ({ at }) => localTime(at),
         who: ({ actor, actor_name }) => actor_name ?? actor,
-        change: ({ route, error_code }) => [changeOf(route), error_code ? red(` failed: ${error_code}`) : ""],
-        details: ({ details }) => dim(oneLine(describe(details), 100)),
+        change: ({ action, error_code }) => [action, error_code ? red(` failed: ${error_code}`) : ""],
+        details: ({ details }) => dim(oneLine(detailsText(details), 100)),
       })),
       nextPage(log.next_cursor),
     ]);

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { requestOf } from "../../src/api/client-request.ts";
 import type { Frame } from "../../src/history/shapes.ts";
-import { pathOf } from "../api.ts";
 import type { AgentPath } from "../shapes.ts";
 
 const ROUTE = "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events/socket";
@@ -49,7 +49,7 @@ export function useFrames({ workspace_id, zombie_id }: AgentPath, listeners: Lis
     }
 
     function connect(): () => void {
-      const path = pathOf(ROUTE, { params: { workspace_id, zombie_id }, query: { after } });
+      const { path } = requestOf(ROUTE, { params: { workspace_id, zombie_id }, query: { after } });
       const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
       let isAnswering = true;
       // A laptop that slept keeps a socket that looks open and never speaks again.

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { isAtLeast } from "../../src/accounts/principal.ts";
 import { pagePath } from "../../src/wording/addresses.ts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks/use-load.ts";
@@ -9,7 +10,7 @@ import { Field, type Fields, Form } from "../parts/form.tsx";
 import { Link, navigate } from "../router.tsx";
 import type { Workspace } from "../shapes.ts";
 import { Sidebar } from "./sidebar.tsx";
-import { REFRESH_MS, ROLES, type Surroundings, WorkspaceContext } from "./workspace.ts";
+import { REFRESH_MS, type Surroundings, WorkspaceContext } from "./workspace.ts";
 
 const LAST_WORKSPACE = "workspace";
 
@@ -77,7 +78,7 @@ function InWorkspace({
     workspaces,
     params,
     approvals,
-    can: (role) => ROLES.indexOf(me.role) >= ROLES.indexOf(role),
+    can: (role) => isAtLeast(me.role, role),
     pathTo: (agent, eventId) => pagePath(slugOf(workspace), agent, eventId),
     personOf(actor) {
       const member = members.value?.items.find(({ user_id }) => actor.endsWith(user_id));

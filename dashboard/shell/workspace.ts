@@ -4,8 +4,6 @@ import type { Approval } from "../../src/history/shapes.ts";
 import type { Loaded } from "../hooks/use-load.ts";
 import type { Me, Workspace } from "../shapes.ts";
 
-export const ROLES = ["user", "operator", "admin"] as const satisfies Me["role"][];
-
 /** How often pages ask again for what no socket tells them. */
 export const REFRESH_MS = 10_000;
 

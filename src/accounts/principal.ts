@@ -28,12 +28,16 @@ export const OWNER = {
   tenantId: "00000000-0000-7000-8000-000000000002",
 };
 
+export function isAtLeast(role: Role, needed: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(needed);
+}
+
 export function lowerRole(one: Role, other: Role): Role {
-  return ROLES.indexOf(one) < ROLES.indexOf(other) ? one : other;
+  return isAtLeast(one, other) ? other : one;
 }
 
 export function requireRole({ role }: Principal, needed: Role, action: string): void {
-  if (lowerRole(role, needed) !== needed) {
+  if (!isAtLeast(role, needed)) {
     throw new Problem("UZ-AUTH-009", `${action} needs the role ${needed}; yours is ${role}.`);
   }
 }

@@ -22,7 +22,7 @@ function errorCodes() {
   const entries = Object.entries(ERRORS).map(([code, [status, title, nextStep]]) => {
     const words = nextStep.split("`").map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
     return html`<div id="${code}" class="padded"><dt><strong>${code} · ${title}</strong>
-<span class="soft small">HTTP ${status}</span></dt><dd class="soft">${words}</dd></div>`;
+<span class="soft small unbroken">HTTP ${status}</span></dt><dd class="soft">${words}</dd></div>`;
   });
   return html`<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
 <meta name="color-scheme" content="light dark"><title>Error codes · zombie-edge</title>

@@ -1,4 +1,4 @@
-import { type Principal, ROLES } from "../accounts/principal.ts";
+import { isAtLeast, type Principal } from "../accounts/principal.ts";
 import { Problem } from "../errors/problem.ts";
 import { findWorkspace, type Workspace } from "../fleet/workspaces.ts";
 import { findZombie, requireZombie, type ZombieRecord } from "../fleet/zombies.ts";
@@ -7,7 +7,7 @@ import type { Access, Operation } from "./operation.ts";
 
 export function hasAccess({ kind, role, isOwner }: Principal, access: Exclude<Access, "public">): boolean {
   if (access === "owner") return isOwner;
-  return kind !== "agent_key" && ROLES.indexOf(role) >= ROLES.indexOf(access);
+  return kind !== "agent_key" && isAtLeast(role, access);
 }
 
 function outsideItsAgent(): Problem {

@@ -4,6 +4,7 @@ import { sign } from "@octokit/webhooks-methods";
 import { v7 as uuidv7 } from "uuid";
 import { beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { slackStandIn } from "../../cli/demo/stand-ins/slack.ts";
+import { explanationOf } from "../../src/wording/findings.ts";
 import { FAILED_RUN, travelTo, until } from "./support/agent.ts";
 import { barrier, requestsTo, scriptModel, serve } from "./support/outside.ts";
 import { newTenant, request, WEBHOOK_SECRET } from "./support/tenant.ts";
@@ -138,6 +139,8 @@ describe("dedupe", () => {
       status: 403,
       body: { error_code: "UZ-WH-003" },
     });
+    const [refused] = await agent.events();
+    expect(explanationOf(refused).next_step).toContain(`replay ${agent.name} ${refused.event_id} --live`);
     await agent.setStatus("active");
     const { body } = await agent.deliver(FAILED_RUN, { headers: ID });
     expect((await agent.settled(body.event_id)).status).toBe("processed");

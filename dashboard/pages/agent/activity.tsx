@@ -80,7 +80,7 @@ interface FeedProps extends TabProps {
 }
 
 function Feed({ agent, params, status, from, reloadRef }: FeedProps): VNode {
-  const query = { status, actor_prefix: from && `${from}:`, limit: PAGE_SIZE };
+  const query = { status, actor_prefix: from ? `${from}:` : undefined, limit: PAGE_SIZE };
   // No frame tells of a longer backlog or a higher count of repeats, so the feed also asks by itself.
   const feed = usePages(
     (cursor) =>

@@ -15,7 +15,10 @@ const MOST_LISTED = 100;
 export function Memory({ params }: TabProps): VNode {
   const search = useRef<HTMLInputElement>(null);
   const memories = useLoad(() =>
-    api(`GET ${MEMORIES}`, { params, query: { query: search.current?.value, limit: MOST_LISTED } }),
+    api(`GET ${MEMORIES}`, {
+      params,
+      query: { query: search.current?.value || undefined, limit: MOST_LISTED },
+    }),
   );
   const store = (field: Fields) =>
     api(`POST ${MEMORIES}`, { params, body: { key: field("key"), content: field("content") } }).then(

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { ROLES } from "../../../src/accounts/principal.ts";
 import { api } from "../../api.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { usePages } from "../../hooks/use-pages.ts";
@@ -10,7 +11,7 @@ import { State } from "../../parts/state.tsx";
 import { Table } from "../../parts/table.tsx";
 import { Time } from "../../parts/time.tsx";
 import type { Me } from "../../shapes.ts";
-import { ROLES, useWorkspace } from "../../shell/workspace.ts";
+import { useWorkspace } from "../../shell/workspace.ts";
 
 const AGENT_KEYS = "/v1/workspaces/{workspace_id}/agent-keys";
 

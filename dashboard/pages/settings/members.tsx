@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { ROLES } from "../../../src/accounts/principal.ts";
 import { api } from "../../api.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { ShownOnce } from "../../parts/copy.tsx";
@@ -8,7 +9,7 @@ import { Load, Page, Section } from "../../parts/page.tsx";
 import { Table } from "../../parts/table.tsx";
 import { Time } from "../../parts/time.tsx";
 import type { Me } from "../../shapes.ts";
-import { ROLES, useWorkspace } from "../../shell/workspace.ts";
+import { useWorkspace } from "../../shell/workspace.ts";
 
 const MEMBERS = "/v1/tenants/me/members";
 const INVITATIONS = "/v1/tenants/me/invitations";

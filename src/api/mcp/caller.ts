@@ -1,5 +1,5 @@
 import type { Principal } from "../../accounts/principal.ts";
-import { Problem } from "../../errors/problem.ts";
+import { requestOf } from "../client-request.ts";
 import type { RequestFor, ResponseFor, Route } from "../client-types.ts";
 
 export type Send = (request: Request) => Response | Promise<Response>;
@@ -7,20 +7,8 @@ export type Send = (request: Request) => Response | Promise<Response>;
 /** The address too, or all MCP clients would share one rate limit. */
 const WHO_IS_CALLING = ["authorization", "cf-connecting-ip"];
 
-interface Parts {
-  params?: Record<string, string>;
-  query?: Record<string, unknown>;
-  body?: unknown;
-}
-
 /** The API refused a call. The message is all that it said, for a model to read. */
 class Refusal extends Error {}
-
-/** URLs fold dot segments away, which would turn a name into another route. */
-function segment(value = ""): string {
-  if (/^\.{0,2}$/.test(value)) throw new Problem("UZ-REQ-001", `"${value}" is not a name or an id.`);
-  return encodeURIComponent(value);
-}
 
 /** The HTTP API, called in this isolate with the MCP client's own token, so that each route's rules decide. */
 export class Caller {
@@ -35,17 +23,10 @@ export class Caller {
   }
 
   async call<R extends Route>(route: R, request: RequestFor<R>): Promise<ResponseFor<R>> {
-    const { params = {}, query = {}, body } = request as Parts;
-    const [method, path = ""] = route.split(" ");
-    const url = new URL(
-      path.replace(/\{(\w+)\}/g, (_, name) => segment(params[name])),
-      this.#from.url,
-    );
-    for (const [name, value] of Object.entries(query))
-      if (value !== undefined) url.searchParams.set(name, String(value));
+    const { method, path, body } = requestOf(route, request);
     const headers = new Headers([...this.#from.headers].filter(([name]) => WHO_IS_CALLING.includes(name)));
     headers.set("content-type", "application/json");
-    const response = await this.#send(new Request(url, { method, headers, body: JSON.stringify(body) }));
+    const response = await this.#send(new Request(new URL(path, this.#from.url), { method, headers, body }));
     if (response.ok) return response.json();
     const { error_code, detail, hint } = await response.json<Record<string, string>>();
     throw new Refusal(`${error_code}: ${detail} ${hint}`);
