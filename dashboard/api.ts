@@ -1,5 +1,5 @@
-import { requestOf } from "../src/api/client-request.ts";
 import type { RequestFor, ResponseFor, Route } from "../src/api/client-types.ts";
+import { requestOf } from "../src/wording/request.ts";
 
 /** A request that failed, with the server's code and next step where it gave them. */
 export class ApiError extends Error {

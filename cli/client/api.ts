@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
-import { requestOf } from "../../src/api/client-request.ts";
 import type { RequestFor, ResponseFor, Route } from "../../src/api/client-types.ts";
+import { requestOf } from "../../src/wording/request.ts";
 import { hasCode, usageError } from "../frame/errors.ts";
 import { withSpinner } from "../output/spinner.ts";
 import { withRetries } from "./retry.ts";

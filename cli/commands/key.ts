@@ -1,4 +1,4 @@
-import { ROLES } from "../../src/accounts/principal.ts";
+import { ROLES } from "../../src/wording/roles.ts";
 import { command, group } from "../frame/command.ts";
 import { descriptionFlag, wholeNumber } from "../frame/values.ts";
 import { oneLine, relativeTime, state } from "../output/format.ts";

@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { requestOf } from "../../src/api/client-request.ts";
+import type { Route } from "../../src/api/client-types.ts";
 import type { Frame } from "../../src/history/shapes.ts";
+import { requestOf } from "../../src/wording/request.ts";
 import type { AgentPath } from "../shapes.ts";
 
-const ROUTE = "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events/socket";
+const ROUTE = "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events/socket" satisfies Route;
 const HEARTBEAT_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;

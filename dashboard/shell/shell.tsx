@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { isAtLeast } from "../../src/accounts/principal.ts";
 import { pagePath } from "../../src/wording/addresses.ts";
+import { isAtLeast } from "../../src/wording/roles.ts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks/use-load.ts";
 import { SignOutButton } from "../parts/account-forms.tsx";

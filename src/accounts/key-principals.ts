@@ -3,7 +3,8 @@ import { eq } from "drizzle-orm";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
 import { logError } from "../platform/log.ts";
-import { lowerRole, type Principal } from "./principal.ts";
+import { lowerRole } from "../wording/roles.ts";
+import type { Principal } from "./principal.ts";
 import { hashOf } from "./secrets.ts";
 import { agentKeys, members, tenantKeys } from "./tables.ts";
 

@@ -2,7 +2,7 @@ import { and, eq, exists, getTableColumns, inArray, isNull, ne, notExists, or, t
 import { alias } from "drizzle-orm/sqlite-core";
 import { Problem } from "../errors/problem.ts";
 import type { Database } from "../platform/database.ts";
-import type { Role } from "./principal.ts";
+import type { Role } from "../wording/roles.ts";
 import { invitations, type Member, members, tenantKeys, tenants, users } from "./tables.ts";
 
 export type Profile = Member & { email: string; name: string; tenantName: string };

@@ -1,7 +1,5 @@
 import { Problem } from "../errors/problem.ts";
-
-export const ROLES = ["user", "operator", "admin"] as const;
-export type Role = (typeof ROLES)[number];
+import { isAtLeast, type Role } from "../wording/roles.ts";
 
 /** Who is calling. */
 export interface Principal {
@@ -27,14 +25,6 @@ export const OWNER = {
   userId: "00000000-0000-7000-8000-000000000001",
   tenantId: "00000000-0000-7000-8000-000000000002",
 };
-
-export function isAtLeast(role: Role, needed: Role): boolean {
-  return ROLES.indexOf(role) >= ROLES.indexOf(needed);
-}
-
-export function lowerRole(one: Role, other: Role): Role {
-  return isAtLeast(one, other) ? other : one;
-}
 
 export function requireRole({ role }: Principal, needed: Role, action: string): void {
   if (!isAtLeast(role, needed)) {

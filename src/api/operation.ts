@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Role } from "../accounts/principal.ts";
+import type { Role } from "../wording/roles.ts";
 
 /** The least that a caller must be. `owner` is the deployment's owner. */
 export type Access = "public" | Role | "owner";

@@ -1,8 +1,9 @@
-import { isAtLeast, type Principal } from "../accounts/principal.ts";
+import type { Principal } from "../accounts/principal.ts";
 import { Problem } from "../errors/problem.ts";
 import { findWorkspace, type Workspace } from "../fleet/workspaces.ts";
 import { findZombie, requireZombie, type ZombieRecord } from "../fleet/zombies.ts";
 import type { Env } from "../platform/env.ts";
+import { isAtLeast } from "../wording/roles.ts";
 import type { Access, Operation } from "./operation.ts";
 
 export function hasAccess({ kind, role, isOwner }: Principal, access: Exclude<Access, "public">): boolean {

@@ -21,6 +21,11 @@ interface Need {
 
 function needsOf(agent: AgentSummary, pathTo: Surroundings["pathTo"]): Need[] {
   const { name, status, last_event, notice_failure, budget } = agent;
+  // An error of no event: the platform found its storage empty, and stopped it.
+  if (last_event?.error && !last_event.event_id) {
+    const { message, hint } = last_event.error;
+    return [{ tone: "bad", kind: "Lost", subject: name, text: `· ${message} ${hint}`, href: pathTo(name) }];
+  }
   if (status === "killed" || status === "stopped") return [];
   const needs: Need[] = [];
   const add = (tone: Tone, kind: string, text: string, eventId?: string) =>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { ROLES } from "../../../src/accounts/principal.ts";
+import { ROLES } from "../../../src/wording/roles.ts";
 import { api } from "../../api.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { usePages } from "../../hooks/use-pages.ts";

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { ROLES } from "../principal.ts";
+import { ROLES } from "../../wording/roles.ts";
 import { userColumn } from "./identity.ts";
 
 const role = () => text("role", { enum: ROLES }).notNull();

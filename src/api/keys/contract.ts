@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "../../accounts/principal.ts";
+import { ROLES } from "../../wording/roles.ts";
 import { label } from "../members/shapes.ts";
 import { operation } from "../operation.ts";
 

@@ -1,5 +1,5 @@
 import type { Principal } from "../../accounts/principal.ts";
-import { requestOf } from "../client-request.ts";
+import { requestOf } from "../../wording/request.ts";
 import type { RequestFor, ResponseFor, Route } from "../client-types.ts";
 
 export type Send = (request: Request) => Response | Promise<Response>;

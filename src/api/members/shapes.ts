@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "../../accounts/principal.ts";
+import { ROLES } from "../../wording/roles.ts";
 
 export const emailAddress = z
   .string()

@@ -1,5 +1,3 @@
-import type { RequestFor, Route } from "./client-types.ts";
-
 interface Parts {
   params?: Record<string, string>;
   query?: Record<string, unknown>;
@@ -7,9 +5,9 @@ interface Parts {
 }
 
 /** What a client sends for a route. `refusal` makes the client's own kind of error. */
-export function requestOf<R extends Route>(
-  route: R,
-  request: RequestFor<R>,
+export function requestOf(
+  route: string,
+  request: unknown,
   refusal: (message: string) => Error = Error,
 ): { method: string; path: string; body: string | undefined } {
   const { params = {}, query = {}, body } = request as Parts;
