@@ -48,7 +48,7 @@ export async function exportWorkspace(
     ...workspace,
     version: 1,
     credentials,
-    agents: agents.reverse(),
+    agents,
   });
   // History quotes logs and messages, so the folder is private.
   await mkdir(folder, { recursive: true, mode: 0o700 });

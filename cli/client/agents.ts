@@ -17,15 +17,7 @@ export async function fetchAllAgents(
   api: ApiClient,
   params: { workspace_id: string },
 ): Promise<AgentSummary[]> {
-  const agents: AgentSummary[] = [];
-  let cursor: string | undefined;
-  do {
-    const query = { limit: 100, cursor };
-    const page = await api.call("GET /v1/workspaces/{workspace_id}/zombies", { params, query });
-    agents.push(...page.items);
-    cursor = page.cursor ?? undefined;
-  } while (cursor);
-  return agents;
+  return (await api.call("GET /v1/workspaces/{workspace_id}/overview", { params })).agents;
 }
 
 /** Gives an agent's name for its id. An agent that is gone keeps its id. */

@@ -86,7 +86,7 @@ describe("export and import", () => {
     writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"ops"', '"../ops"'));
     expect(await cli.run(["import", folder])).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining("workspace.json, at agents.0.name"),
+      stderr: expect.stringContaining("workspace.json, at agents.1.name"),
     });
   });
 });
