@@ -4,6 +4,7 @@ import type { ResponseOf } from "../operation.ts";
 import { route } from "../route.ts";
 import { hasAccess } from "../scope.ts";
 import { approveGrant, listGrants, requestGrant, revokeGrant } from "./contract.ts";
+import { nonceFor } from "./nonce.ts";
 
 function view({
   id,
@@ -43,7 +44,10 @@ export const grantRoutes = [
     const grants = await zombieOf(env, zombie.id).grants();
     const items = grants.map((grant) => ({
       ...view(grant),
-      nonce: hasAccess(principal, "operator") ? grant.nonce : undefined,
+      nonce:
+        grant.nonce && hasAccess(principal, "operator")
+          ? nonceFor(env, principal.userId, grant.nonce)
+          : undefined,
     }));
     return { items, total: items.length };
   }),

@@ -2,7 +2,9 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { Problem } from "../../errors/problem.ts";
 import { senderFor } from "../../webhooks/senders/index.ts";
+import { wrongNonce } from "../../zombie/store/grants.ts";
 import { zombieOf } from "../../zombie/stub.ts";
+import { isOperatorsNonce } from "../grants/nonce.ts";
 import type { AppEnv } from "../route.ts";
 import { boundedBody, zombieIdOf } from "./receive.ts";
 
@@ -58,10 +60,9 @@ export const decisionHooks = new Hono<AppEnv>()
   })
   .post("/:zombie_id/grant-approval", async (http) => {
     const { grant_id, decision, nonce } = parseDecision(grantDecision, await boundedBody(http));
-    await zombieOf(http.env, zombieIdOf(http)).decideGrant(
-      grant_id,
-      decision === "approved" ? "approved" : "revoked",
-      nonce,
-    );
+    const zombie = zombieOf(http.env, zombieIdOf(http));
+    const stored = (await zombie.grants()).find(({ id }) => id === grant_id)?.nonce;
+    if (!stored || !(await isOperatorsNonce(http.env, nonce, stored))) throw wrongNonce();
+    await zombie.decideGrant(grant_id, decision === "approved" ? "approved" : "revoked", stored);
     return http.json({ status: "ok", grant_id, decision });
   });

@@ -17,6 +17,12 @@ export interface Grant {
   nonce?: string;
 }
 
+export function wrongNonce(): Problem {
+  return new Problem("UZ-APPROVAL-003", "That nonce is wrong or already used.", {
+    hint: "Use `zombiectl grant approve`.",
+  });
+}
+
 /** Which services an agent may reach: one grant per service. */
 export class Grants {
   readonly #cell: Cell<Grant[]>;
@@ -82,11 +88,7 @@ export class Grants {
 
   decide(idOrService: string, status: "approved" | "revoked", nonce?: string): Grant {
     const grant = this.all.find(({ id, service }) => id === idOrService || service === idOrService);
-    if (nonce !== undefined && nonce !== grant?.nonce) {
-      throw new Problem("UZ-APPROVAL-003", "That nonce is wrong or already used.", {
-        hint: "Use `zombiectl grant approve`.",
-      });
-    }
+    if (nonce !== undefined && nonce !== grant?.nonce) throw wrongNonce();
     if (!grant) throw new Problem("UZ-GRANT-004", `This agent has no grant "${idOrService}".`);
     const now = Date.now();
     const times = status === "approved" ? { approvedAt: now, revokedAt: null } : { revokedAt: now };

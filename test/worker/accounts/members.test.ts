@@ -83,3 +83,25 @@ it("finds no member of another tenant", async () => {
   expect(await setRole(stranger, member, "admin")).toBe("404 UZ-ACCOUNT-004");
   expect(await remove(stranger, member)).toBe("404 UZ-ACCOUNT-004");
 });
+
+it("a grant's nonce ends with the role of the operator who read it", async () => {
+  const admin = await newAdmin();
+  const operator = await newMember(admin, "operator");
+  const id = await newAgent(admin, "asker");
+  const agent = `/v1/workspaces/${admin.workspace_id}/zombies/${id}`;
+  await ok(`POST ${agent}/integration-requests`, {
+    as: admin.token,
+    body: { service: "slack", reason: "To post." },
+  });
+  const readBy = async ({ token }) => (await ok(`GET ${agent}/integration-grants`, { as: token })).items[0];
+  const decide = ({ grant_id, nonce }) =>
+    outcomeOf(`POST /v1/webhooks/${id}/grant-approval`, { body: { grant_id, nonce, decision: "denied" } });
+  const kept = await readBy(operator);
+  await ok(`DELETE /v1/tenants/me/members/${operator.user_id}`, { as: admin.token });
+
+  expect(await decide(kept)).toBe("401 UZ-APPROVAL-003");
+  expect(await decide({ ...kept, nonce: kept.nonce.replace(operator.user_id, admin.user_id) })).toBe(
+    "401 UZ-APPROVAL-003",
+  );
+  expect(await decide(await readBy(admin))).toBe("200");
+});
