@@ -87,17 +87,12 @@ export class Workspaces {
       });
       this.#tenantProvider = provider;
     }
+    // A stopped agent still makes dry runs, and its schedules start no real ones.
+    const status = config.triggers.some(({ type }) => type === "cron") ? "stopped" : undefined;
     const { zombie_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies", {
       params,
-      body: bodyOf(bundle),
+      body: { ...bodyOf(bundle), status },
     });
-    const agent = { workspace_id, zombie_id };
-    // A stopped agent still makes dry runs, and its schedules start no real ones.
-    if (config.triggers.some(({ type }) => type === "cron"))
-      await api.call("PATCH /v1/workspaces/{workspace_id}/zombies/{zombie_id}", {
-        params: agent,
-        body: { status: "stopped" },
-      });
-    return agent;
+    return { workspace_id, zombie_id };
   }
 }

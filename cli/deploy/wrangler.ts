@@ -1,13 +1,13 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { toolchainNode } from "../../scripts/launcher/node.js";
 import { QUIET_WRANGLER } from "../../scripts/launcher/quiet-wrangler.js";
 import { CliError } from "../frame/errors.ts";
 import { packagePath } from "../local/package-files.ts";
+import { throwAwayFolder } from "../local/throw-away.ts";
 
 const OVERRIDES = {
   ...QUIET_WRANGLER,
@@ -34,7 +34,7 @@ function failure(args: string[], { stdout, stderr }: { stdout: string; stderr: s
 
 /** Runs the packaged wrangler, never interactively, in a scratch folder that holds its config. */
 export class Wrangler {
-  readonly #folder = mkdtempSync(join(tmpdir(), "zombie-edge-deploy-"));
+  readonly #folder = throwAwayFolder();
   readonly #node = toolchainNode();
   readonly #script = join(
     dirname(createRequire(packagePath("package.json")).resolve("wrangler/package.json")),
@@ -44,11 +44,8 @@ export class Wrangler {
 
   constructor() {
     this.configure({});
-    process.once("SIGTERM", () => process.exit(143));
-    process.once("exit", () => {
-      this.#ending.abort();
-      rmSync(this.#folder, { recursive: true, force: true, maxRetries: 3 });
-    });
+    // Wrangler must be stopped before its folder is removed.
+    process.prependOnceListener("exit", () => this.#ending.abort());
   }
 
   configure(config: object): void {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { CliError } from "../frame/errors.ts";
 import type { OwnedPlatform } from "./owned-platform.ts";
 
-/** A state folder that is gone when this process ends. */
+/** A folder that is gone when this process ends. */
 export function throwAwayFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "zombie-edge-"));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));

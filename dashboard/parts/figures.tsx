@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { formatDollars, toNanos } from "../../src/billing/money.ts";
 import type { Day } from "../shapes.ts";
 
@@ -70,5 +70,19 @@ export function Charts({ days }: { days: Day[] }): VNode {
       <Chart title="Failures" days={days} of="failures" format={count} />
       <Chart title="Spend" days={days} of="cost_nanos" format={formatDollars} />
     </div>
+  );
+}
+
+/** A row of figures, each under its label. */
+export function Totals({ of }: { of: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="panel totals">
+      {Object.entries(of).map(([label, value]) => (
+        <div key={label}>
+          <dt class="soft small">{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -84,13 +84,14 @@ export class Dispatcher {
   }
 
   #carryOn(): void {
-    const isPressing = this.hasWork && this.#zombie.inbox.has(Stage.running, Stage.urgent);
+    const { hasWork } = this;
+    const isPressing = hasWork && this.#zombie.inbox.has(Stage.running, Stage.urgent);
     if (isPressing && this.#steps < STEPS_PER_INVOCATION) {
       this.hurry();
       return;
     }
     this.#steps = 0;
-    if (this.hasWork) this.queue();
+    if (hasWork) this.queue();
     else if (this.#zombie.credit.needsRelease) this.start({ metered: true });
   }
 

@@ -10,7 +10,7 @@ import { useFrames } from "../../hooks/use-frames.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { ApprovalCard } from "../../parts/approval-card.tsx";
 import { titleOf } from "../../parts/event-list.tsx";
-import { count } from "../../parts/figures.tsx";
+import { count, Totals } from "../../parts/figures.tsx";
 import { Markdown } from "../../parts/markdown.tsx";
 import { Explained, Notice } from "../../parts/notice.tsx";
 import { Load, Page, Section } from "../../parts/page.tsx";
@@ -62,7 +62,7 @@ export function RunPage({ name, eventId }: { name: string; eventId: string }): V
             <Explained tone={toneOf(event.status)} {...explanationOf(event)} />
             <Relatives name={name} event={event} />
             {isOpen(event) && <WhileOpen params={params} event={event} reload={reload} />}
-            {event.model && <Totals name={name} event={event} />}
+            {event.model && <RunTotals name={name} event={event} />}
             {event.response_text && (
               <Section title="Reply">
                 <div class="panel padded">
@@ -137,7 +137,7 @@ function Relatives({
   );
 }
 
-function Totals({ name, event }: { name: string; event: EventRow }): VNode {
+function RunTotals({ name, event }: { name: string; event: EventRow }): VNode {
   const { pathTo } = useWorkspace();
   const { cost_nanos, wall_ms, tokens, model, version, model_calls } = event;
   const sum = (figure: "cost_nanos" | "input_tokens" | "output_tokens") =>
@@ -157,14 +157,5 @@ function Totals({ name, event }: { name: string; event: EventRow }): VNode {
         <Link href={`${pathTo(name)}/versions?version=${version}`}>{version}</Link>
       ),
   };
-  return (
-    <dl class="panel totals">
-      {Object.entries(totals).map(([label, value]) => (
-        <div key={label}>
-          <dt class="soft small">{label}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <Totals of={totals} />;
 }

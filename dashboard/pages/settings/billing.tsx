@@ -4,7 +4,7 @@ import { api } from "../../api.ts";
 import { useLoad } from "../../hooks/use-load.ts";
 import { Facts } from "../../parts/card.tsx";
 import { Dialog } from "../../parts/dialog.tsx";
-import { Meter } from "../../parts/figures.tsx";
+import { Meter, Totals } from "../../parts/figures.tsx";
 import { Field, type Fields } from "../../parts/form.tsx";
 import { Notice } from "../../parts/notice.tsx";
 import { Load, Page, Section } from "../../parts/page.tsx";
@@ -79,22 +79,15 @@ export function Billing(): VNode {
                   : "Ask the deployment's owner for credit."}
               </Notice>
             )}
-            <dl class="panel totals">
-              <div>
-                <dt class="soft small">Balance</dt>
-                <dd>{formatDollars(balance_nanos)}</dd>
-              </div>
-              <div>
-                <dt class="soft small">Charged in all</dt>
-                <dd>{formatDollars(credited_nanos - balance_nanos)}</dd>
-              </div>
-              <div>
-                <dt class="soft small">
-                  {mode === "prepaid" ? "Agents stop at zero" : "Never stopped by the wallet"}
-                </dt>
-                <dd>{mode === "prepaid" ? "Prepaid" : "Postpaid"}</dd>
-              </div>
-            </dl>
+            <Totals
+              of={{
+                Balance: formatDollars(balance_nanos),
+                "Charged in all": formatDollars(credited_nanos - balance_nanos),
+                ...(mode === "prepaid"
+                  ? { "Agents stop at zero": "Prepaid" }
+                  : { "Never stopped by the wallet": "Postpaid" }),
+              }}
+            />
           </>
         )}
       </Load>
