@@ -115,10 +115,10 @@ export class Platform {
     return records;
   }
 
-  async watch({ params }: Agent): Promise<WebSocket> {
+  async watch({ params }: Agent, token = this.token): Promise<WebSocket> {
     const route = "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/events/socket";
     const socket = new WebSocket(this.api.urlOf(route, { params, query: {} }), {
-      headers: { authorization: `Bearer ${this.token}` },
+      headers: { authorization: `Bearer ${token}` },
     });
     this.#sockets.push(socket);
     await once(socket, "open");

@@ -92,17 +92,29 @@ async function untilRunEnds(socket: WebSocket): Promise<void> {
   await once(socket, "ended", { signal: AbortSignal.timeout(120_000) });
 }
 
-async function sockets({ platform, services, size, time }: Scene): Promise<void> {
+/** Streams one run to a socket for each token. */
+async function streamTo({ platform, services, time }: Scene, tokens: string[]): Promise<void> {
   const agent = await platform.install("watched");
   const trial = trialOf(platform, agent, services);
   const open: WebSocket[] = [];
   await time("connect them", "grows", () =>
-    pMap(numbers(size), async () => open.push(await platform.watch(agent)), { concurrency: 8 }),
+    pMap(tokens, async (token) => open.push(await platform.watch(agent, token)), { concurrency: 8 }),
   );
   // After a second, each socket's rights are checked again before its next frame.
   await sleep(1000);
   await time("stream a run to all", "grows", () => Promise.all([...open.map(untilRunEnds), trial.send(1)]));
   await trial.confirm();
+}
+
+function sockets(scene: Scene): Promise<void> {
+  return streamTo(scene, Array(scene.size).fill(scene.platform.token));
+}
+
+/** No two sockets can share the check of their login. */
+async function watchers(scene: Scene): Promise<void> {
+  const newKey = async (n: number): Promise<string> =>
+    (await scene.platform.api.call("POST /v1/api-keys", { body: { key_name: `watcher-${n}` } })).key;
+  await streamTo(scene, await pMap(numbers(scene.size), newKey, { concurrency: 8 }));
 }
 
 export const LOGS: Feature = {
@@ -122,5 +134,6 @@ export const RUN_FEATURES: Feature[] = [
     play: (scene) => readLog(scene, 2000, scene.size),
   },
   { name: "steps", unit: "tool calls", large: 100, play: steps },
-  { name: "sockets", unit: "sockets", large: 500, play: sockets },
+  { name: "sockets", unit: "sockets of one login", large: 500, play: sockets },
+  { name: "watchers", unit: "sockets, each with its own key", large: 500, play: watchers },
 ];

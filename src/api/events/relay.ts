@@ -6,10 +6,11 @@ const SERVICE_RESTART = 1012;
 /** What a socket reports when it got no code. These may not be sent on. */
 const NO_CODE = [1005, 1006];
 
-/** An agent's socket, and a check that rejects once its watcher may no longer read it. */
 export interface Watched {
+  /** The agent's end of the stream. */
   socket: WebSocket;
-  check(): Promise<unknown>;
+  /** Resolves with a recent time at which the watcher could still read it, and rejects once they may not. */
+  check(): Promise<number>;
 }
 
 interface Watcher {
@@ -42,8 +43,7 @@ export function relay({ socket, check }: Watched, watcher: Watcher): () => void 
       if (arrivedAt - checkedAt >= CHECK_HOLDS_MS) {
         if (checks === MAX_CHECKS) return broken();
         checks += 1;
-        checkedAt = Date.now();
-        await check();
+        checkedAt = await check();
       }
       if (isOpen) watcher.send(String(data));
     });

@@ -1,4 +1,3 @@
-import { authenticate } from "../../accounts/authenticate.ts";
 import { Problem } from "../../errors/problem.ts";
 import { requireZombie } from "../../fleet/zombies.ts";
 import { findEvent, listEvents } from "../../history/events.ts";
@@ -8,12 +7,12 @@ import { zombieOf } from "../../zombie/stub.ts";
 import { decodeCursor, encodeCursor, toPage } from "../cursor.ts";
 import type { ResponseOf } from "../operation.ts";
 import { type Call, route } from "../route.ts";
-import { authorize } from "../scope.ts";
 import * as contract from "./contract.ts";
-import { relayAsSocket, type Watched } from "./relay.ts";
+import { relayAsSocket } from "./relay.ts";
 import { parseSince } from "./since.ts";
 import { relayAsSse } from "./sse.ts";
 import { withWaitingReasons } from "./waiting.ts";
+import { watch } from "./watch.ts";
 
 async function page(
   { env, workspace, query }: Call<typeof contract.listWorkspaceEvents>,
@@ -52,26 +51,6 @@ async function page(
   };
 }
 
-async function connect({
-  env,
-  http,
-  workspace,
-  zombie,
-}: Call<typeof contract.streamEvents>): Promise<Watched> {
-  const openedAt = new Date();
-  const { webSocket } = await zombieOf(env, zombie.id).fetch(http.req.url, {
-    headers: { Upgrade: "websocket" },
-  });
-  if (!webSocket) throw new Error("The agent answered without a socket.");
-  const params = { workspace_id: workspace.id, zombie_id: zombie.id };
-  return {
-    socket: webSocket,
-    // A token that merely expires does not cut a reply short. Some issuers' tokens last a minute.
-    check: async () =>
-      authorize(env, await authenticate(env, http.req.raw, openedAt), contract.streamEvents, params),
-  };
-}
-
 export const eventRoutes = [
   route(contract.listZombieEvents, (call) => page(call, call.zombie.id)),
 
@@ -80,11 +59,11 @@ export const eventRoutes = [
     return page(call, query.zombie_id && (await requireZombie(env, workspace.id, query.zombie_id)).id);
   }),
 
-  route(contract.streamEvents, async (call) => relayAsSse(call.http, await connect(call))),
+  route(contract.streamEvents, async (call) => relayAsSse(call.http, await watch(call))),
 
   route(contract.openEventSocket, async (call) => {
     if (call.http.req.header("upgrade")?.toLowerCase() === "websocket")
-      return relayAsSocket(await connect(call));
+      return relayAsSocket(await watch(call));
     throw new Problem("UZ-REQ-001", "This route is a WebSocket.", {
       hint: "Upgrade the connection, or use …/events/stream.",
     });

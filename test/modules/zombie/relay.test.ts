@@ -6,7 +6,7 @@ afterEach(() => vi.useRealTimers());
 test("a stream that stays busy asks its client to connect again before it runs out of D1 queries", async () => {
   vi.useFakeTimers();
   const socket = Object.assign(new EventTarget(), { accept() {}, close: vi.fn() });
-  const check = vi.fn(async () => {});
+  const check = vi.fn(async () => Date.now());
   const watcher = { send: vi.fn(), close: vi.fn() };
   relay({ socket, check }, watcher);
   for (let second = 0; second < 400; second++) {

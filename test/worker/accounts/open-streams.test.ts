@@ -1,7 +1,7 @@
 import { exports } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { agentOf, until } from "../support/agent.ts";
-import { scriptModel } from "../support/outside.ts";
+import { barrier, scriptModel } from "../support/outside.ts";
 import { clientOf, renewed } from "../support/tenant.ts";
 import { browserOf, newAdmin, newAgent, newMember, ORIGIN, ok, skipAhead, terminalOf } from "./people.ts";
 
@@ -50,6 +50,7 @@ describe.each(Object.keys(TRANSPORTS))("an open %s", (transport) => {
     const agent = agentOf(await renewed(clientOf(admin)), { zombie_id: id });
     const url = `${ORIGIN}/v1/workspaces/${admin.workspace_id}/zombies/${id}/events/${transport}`;
     return {
+      agent,
       async watch(headers) {
         const seen = { texts: [], isClosed: false, has: (text) => seen.texts.join().includes(text) };
         await TRANSPORTS[transport](url, headers, seen);
@@ -76,6 +77,50 @@ describe.each(Object.keys(TRANSPORTS))("an open %s", (transport) => {
     await say("After.");
     await until(() => revoked.isClosed && other.has("After."));
     expect([revoked.texts.length, other.isClosed]).toEqual([count, false]);
+  });
+
+  it("ends for every tab of a login, while the same person's other login goes on", async () => {
+    const admin = await newAdmin();
+    const member = await newMember(admin, "operator");
+    const [[ended, signOut], [kept]] = [await LOGINS.session(member), await LOGINS.session(member)];
+    const { watch, say } = await watched(admin);
+    const tabs = [];
+    for (const headers of [kept, ended, kept, ended]) tabs.push(await watch(headers));
+
+    await signOut();
+    skipAhead(1);
+    await say("After.");
+    await until(() => tabs.every((tab) => tab.isClosed || tab.has("After.")));
+    expect(tabs.map((tab) => tab.has("event_received"))).toEqual([true, false, true, false]);
+  });
+
+  it("goes on when its member's role changes", async () => {
+    const admin = await newAdmin();
+    const { token, email } = await newMember(admin, "operator");
+    const { watch, say } = await watched(admin);
+    const seen = await watch(bearer(token));
+    await ok(`PATCH /v1/tenants/me/members/${email}`, { as: admin.token, body: { role: "user" } });
+    skipAhead(1);
+    await say("After.");
+    await until(() => seen.has("After."));
+    expect(seen.isClosed).toBe(false);
+  });
+
+  it("ends for every watcher when its workspace is deleted during a run", async () => {
+    const admin = await newAdmin();
+    const member = await newMember(admin, "operator");
+    const { watch, agent } = await watched(admin);
+    const watchers = [await watch(bearer(admin.token)), await watch(bearer(member.token))];
+    const reply = barrier();
+    scriptModel([() => reply.wait().then(() => ({ text: "After." }))]);
+    await agent.send();
+    await until(() => watchers.every((seen) => seen.has("event_received")));
+
+    await ok(`DELETE /v1/workspaces/${admin.workspace_id}`, { as: admin.token });
+    skipAhead(1);
+    reply.open();
+    await until(() => watchers.every((seen) => seen.isClosed));
+    expect(watchers.some((seen) => seen.has("After."))).toBe(false);
   });
 
   it("goes on when its token merely expires", async () => {
