@@ -2,6 +2,7 @@ import { Problem } from "../errors/problem.ts";
 import { byteReader } from "../platform/read-bytes.ts";
 import { decoderFor } from "../text/charset.ts";
 import { clip } from "../text/clip.ts";
+import { discardBody, type RedactedAnswer } from "./answer.ts";
 import type { Hop } from "./request.ts";
 import type { Route, TextFilter } from "./types.ts";
 
@@ -15,7 +16,6 @@ interface Limits {
 const DROPPED_HEADERS = ["set-cookie", "content-length", "content-encoding", "transfer-encoding"];
 /** The MCP client must send this back unchanged, and some servers make it a JWT. No tool shows it. */
 const SESSION_HEADER = "mcp-session-id";
-const BODILESS_STATUSES = [204, 205, 304];
 /** On Cloudflare, `fetch` reports a certificate that it does not trust as an answer with this status. */
 const INVALID_CERTIFICATE = 526;
 const CERTIFICATE_FAILURE = /(?<![\w./-])certificate(?![\w./-]\w)|tls_certificate_error/i;
@@ -50,61 +50,55 @@ export class Connection {
     const init = { method, headers, body, signal, redirect: "manual", cache: "no-store" } as const;
     const answer = await this.#waitFor(() => route.fetch(url.href, init));
     if (answer.status !== INVALID_CERTIFICATE) return answer;
-    await answer.body?.cancel();
+    await discardBody(answer);
     throw certificateRefused(url.host, `Cloudflare answered ${INVALID_CERTIFICATE}.`);
   }
 
-  redacted({ status, headers, body }: Response, wasRedirected: boolean): Response {
-    const response = new Response(
-      body && !BODILESS_STATUSES.includes(status)
-        ? this.#redactedBody(body, headers.get("content-type"))
-        : null,
-      {
-        status,
-        headers: [...headers]
-          .filter(([name]) => !DROPPED_HEADERS.includes(name))
-          .map(([name, value]): [string, string] => [
-            name,
-            (name === SESSION_HEADER ? this.#stored : this.#redactor).text(value),
-          ]),
-      },
-    );
-    const { origin, pathname } = this.#hop.url;
-    return Object.defineProperties(response, {
-      url: { value: this.#redactor.text(origin + pathname) },
-      redirected: { value: wasRedirected },
+  redacted(
+    answer: Response,
+    { redirected, keepBom }: { redirected: boolean; keepBom?: boolean },
+  ): RedactedAnswer {
+    const headers = new Map<string, string>();
+    answer.headers.forEach((value, name) => {
+      if (!DROPPED_HEADERS.includes(name))
+        headers.set(name, (name === SESSION_HEADER ? this.#stored : this.#redactor).text(value));
     });
+    const { origin, pathname } = this.#hop.url;
+    return {
+      status: answer.status,
+      ok: answer.ok,
+      headers,
+      url: this.#redactor.text(origin + pathname),
+      redirected,
+      body: this.#redactedBody(answer, keepBom),
+      discard: () => discardBody(answer),
+    };
   }
 
-  /** Always UTF-8, whatever charset the service used. */
-  #redactedBody(body: ReadableStream<Uint8Array>, contentType: string | null): ReadableStream<Uint8Array> {
+  async *#redactedBody({ body, headers }: Response, keepBom = false): AsyncGenerator<string> {
+    if (!body) return;
     const reader = byteReader(body);
-    const decoder = decoderFor(contentType, true);
-    const encoder = new TextEncoder();
+    const decoder = decoderFor(headers.get("content-type"), keepBom);
     const pieces = this.#redactor.pieces();
-    let bytes = 0;
-
-    const pull = async (output: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-      // A pull that hands on nothing is not repeated, so read until there is something.
-      for (;;) {
-        const value = await this.#waitFor(reader.read);
-        const done = value === undefined;
-        bytes += value?.length ?? 0;
-        if (bytes > this.#limits.maxBytes) {
-          await reader.cancel();
-          const limit = this.#limits.maxBytes / 2 ** 20;
-          throw new Problem(
-            "UZ-TOOL-007",
-            `The answer from ${this.#hop.url.host} is larger than ${limit} MiB.`,
-          );
-        }
-        const text = pieces.push(decoder.decode(value, { stream: !done })) + (done ? pieces.end() : "");
-        if (text) output.enqueue(encoder.encode(text));
-        if (done) output.close();
-        if (done || text) return;
+    let size = 0;
+    let bytes = await this.#waitFor(reader.read);
+    try {
+      for (; bytes; bytes = await this.#waitFor(reader.read)) {
+        size += bytes.length;
+        if (size > this.#limits.maxBytes) throw this.#tooLarge();
+        const text = pieces.push(decoder.decode(bytes, { stream: true }));
+        if (text) yield text;
       }
-    };
-    return new ReadableStream({ pull, cancel: reader.cancel }, { highWaterMark: 0 });
+    } finally {
+      if (bytes) await reader.cancel().catch(() => {});
+    }
+    const rest = pieces.push(decoder.decode()) + pieces.end();
+    if (rest) yield rest;
+  }
+
+  #tooLarge(): Problem {
+    const limit = this.#limits.maxBytes / 2 ** 20;
+    return new Problem("UZ-TOOL-007", `The answer from ${this.#hop.url.host} is larger than ${limit} MiB.`);
   }
 
   /** The timer runs only while something waits, so an unread body keeps no Durable Object awake. */

@@ -1,4 +1,5 @@
 import { isProblem, Problem } from "../errors/problem.ts";
+import { discardBody, type RedactedAnswer } from "./answer.ts";
 import { signInOf } from "./auth.ts";
 import { Connection } from "./connection.ts";
 import { chainFilters } from "./filter.ts";
@@ -75,7 +76,7 @@ export function createFirewall(options: FirewallOptions): Firewall {
   };
 }
 
-async function send(request: OutboundRequest, options: FirewallOptions): Promise<Response> {
+async function send(request: OutboundRequest, options: FirewallOptions): Promise<RedactedAnswer> {
   const { timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = request;
   const signal = request.signal ? AbortSignal.any([options.signal, request.signal]) : options.signal;
   signal.throwIfAborted();
@@ -95,12 +96,12 @@ async function send(request: OutboundRequest, options: FirewallOptions): Promise
     });
     if (!isRedirect(answer)) {
       if (hop.method === first.method || answer.status < 400)
-        return connection.redacted(answer, redirects > 0);
-      await discard(answer);
+        return connection.redacted(answer, { redirected: redirects > 0, keepBom: request.keepBom });
+      await discardBody(answer);
       throw outcomeUnknown(first, `The page that it led to answered ${answer.status}.`);
     }
 
-    await discard(answer);
+    await discardBody(answer);
     try {
       if (redirects === MAX_REDIRECTS) {
         throw new Problem("UZ-FW-004", `${first.url.host} redirected more than ${MAX_REDIRECTS} times.`);
@@ -138,7 +139,7 @@ async function exchange(
   const connection = connect(sent);
   const answer = await connection.send(options.routeTo?.(hop.url.host));
   if (answer.status !== 401 || !token || refused) return { connection, answer };
-  await discard(answer);
+  await discardBody(answer);
   return exchange(hop, connect, options, token);
 }
 
@@ -162,11 +163,6 @@ function admit(
     });
   }
   checkHost?.(host, method, url);
-}
-
-/** Frees the connection. That an unwanted body broke off is no failure. */
-async function discard({ body }: Response): Promise<void> {
-  await body?.cancel().catch(() => {});
 }
 
 /** A refusal would tell the caller that nothing happened, but the service has seen the write. */

@@ -1,3 +1,5 @@
+import type { RedactedAnswer } from "./answer.ts";
+
 export type Fields = Record<string, unknown>;
 
 /** With its token in the skill's own way, by its `kind`, or not at all. */
@@ -73,6 +75,8 @@ export interface OutboundRequest {
   maxBytes?: number;
   /** Leave found secrets in the answer's body. Only for a body that no model, person or record will see. */
   keepFoundSecrets?: boolean;
+  /** Leave a byte order mark at the start of the body, as a file that will be written back needs. */
+  keepBom?: boolean;
   /** Ends this request alone; the run's own signal always applies. */
   signal?: AbortSignal;
 }
@@ -80,12 +84,11 @@ export interface OutboundRequest {
 /** The only way out for a tool. */
 export interface Firewall {
   /**
-   * Resolves with any HTTP status; the response's headers and body are already redacted.
-   * Its `url` is that of the last hop, without the query. Throws a Problem, as may reading the body:
+   * Resolves with any HTTP status. Throws a Problem, as may reading the body:
    * UZ-TOOL-003 when no answer came or a write's redirect led nowhere, so that the outcome is unknown;
    * UZ-FW-*, UZ-TOOL-001 or UZ-TOOL-002 when no write was sent.
    */
-  send(request: OutboundRequest): Promise<Response>;
+  send(request: OutboundRequest): Promise<RedactedAnswer>;
   /** Whether text from an answer holds a marker in place of a secret, so that it must not be sent back. */
   hasMarker(text: string): boolean;
   /** The credentials that this run may use, without their values. */

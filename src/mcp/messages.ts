@@ -1,4 +1,7 @@
+import { type RedactedAnswer, textOf } from "../firewall/answer.ts";
 import { isContainer, tryParseJson } from "../text/json.ts";
+
+const BODILESS_STATUSES = [204, 205, 304];
 
 /** Sees each result before the SDK does, and may change it. */
 export type ResultHook = (result: Record<string, unknown>) => void;
@@ -7,26 +10,35 @@ export type ResultHook = (result: Record<string, unknown>) => void;
  * Rewrites a server's messages before the SDK reads them. The SDK uses JSON.parse, which rounds long ids,
  * so each such number becomes the object that stands for it (see `ExactNumber`).
  */
-export async function rewriteMessages(response: Response, onResult?: ResultHook): Promise<Response> {
-  const type = response.headers.get("content-type") ?? "";
-  if (!response.ok || !response.body) return response;
-  if (type.includes("application/json"))
-    return new Response(rewritten(await response.text(), onResult), response);
-
-  let unfinished = "";
-  const dataLines = new TransformStream<string, string>({
-    transform(text, controller) {
-      const end = text.lastIndexOf("\n") + 1;
-      const lines = end > 0 ? unfinished + text.slice(0, end) : "";
-      unfinished = (end > 0 ? "" : unfinished) + text.slice(end);
-      controller.enqueue(
-        lines.replace(/^data:([^\r\n]+)/gm, (_, json) => `data:${rewritten(json, onResult)}`),
-      );
+export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultHook): Promise<Response> {
+  const { status, headers } = answer;
+  const init = { status, headers: [...headers] };
+  if (BODILESS_STATUSES.includes(status)) return new Response(null, init);
+  if (!answer.ok) return new Response(await textOf(answer), init);
+  if (headers.get("content-type")?.includes("application/json"))
+    return new Response(rewritten(await textOf(answer), onResult), init);
+  const events = rewrittenEvents(answer, onResult);
+  const encoder = new TextEncoder();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(output) {
+      const { done, value } = await events.next();
+      if (done) output.close();
+      else output.enqueue(encoder.encode(value));
     },
-    flush: (controller) => controller.enqueue(unfinished),
+    cancel: async () => void (await events.return(undefined)),
   });
-  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(dataLines);
-  return new Response(text.pipeThrough(new TextEncoderStream()), response);
+  return new Response(body, init);
+}
+
+async function* rewrittenEvents({ body }: RedactedAnswer, onResult?: ResultHook): AsyncGenerator<string> {
+  let unfinished = "";
+  for await (const text of body) {
+    const end = text.lastIndexOf("\n") + 1;
+    const lines = end > 0 ? unfinished + text.slice(0, end) : "";
+    unfinished = (end > 0 ? "" : unfinished) + text.slice(end);
+    yield lines.replace(/^data:([^\r\n]+)/gm, (_, json) => `data:${rewritten(json, onResult)}`);
+  }
+  yield unfinished;
 }
 
 function rewritten(json: string, onResult: ResultHook | undefined): string {

@@ -1,8 +1,8 @@
 import { wholeCharacter } from "../text/clip.ts";
 import { type Chunk, countLineBreaks } from "./stored-text.ts";
 
-/** Text that is whole already, or that is still arriving as UTF-8. */
-export type TextSource = string | ReadableStream<Uint8Array>;
+/** Text that is whole already, or that is still arriving. */
+export type TextSource = string | AsyncIterable<string> | Iterable<string>;
 
 /** A UTF-16 unit takes three bytes at most, so a chunk is well within SQLite's 2 MB limit on a row. */
 const CHUNK_LENGTH = 128 * 1024;
@@ -39,15 +39,9 @@ export class Chunker {
   }
 }
 
-/** Leaving the loop over these early cancels the stream. */
+/** Leaving the loop over these early ends the source. */
 export async function* chunksOf(source: TextSource): AsyncGenerator<Chunk> {
   const chunker = new Chunker();
-  if (typeof source === "string") {
-    yield* chunker.push(source);
-  } else {
-    const decoder = new TextDecoder();
-    for await (const bytes of source) yield* chunker.push(decoder.decode(bytes, { stream: true }));
-    yield* chunker.push(decoder.decode());
-  }
+  for await (const piece of typeof source === "string" ? [source] : source) yield* chunker.push(piece);
   yield chunker.end();
 }

@@ -1,4 +1,6 @@
 import { Problem } from "../errors/problem.ts";
+import type { RedactedAnswer } from "../firewall/answer.ts";
+import type { TextSource } from "../results/chunker.ts";
 import { clip } from "../text/clip.ts";
 
 const ERROR_BODY_LENGTH = 2000;
@@ -7,20 +9,19 @@ const BINARY_TYPE =
 
 /** Reads a body's first `length` characters, and leaves the rest unfetched. */
 export async function readStart(
-  { body }: Response,
+  { body }: RedactedAnswer,
   length: number,
 ): Promise<{ text: string; isWhole: boolean }> {
-  const decoder = new TextDecoder();
   let text = "";
-  for await (const bytes of body ?? []) {
-    text += decoder.decode(bytes, { stream: true });
+  for await (const piece of body) {
+    text += piece;
     if (text.length > length) return { text: clip(text, length), isWhole: false };
   }
   return { text, isWhole: true };
 }
 
 /** Throws the start of what the service said, if its status is 400 or more. */
-export async function assertAccepted(response: Response, isWrite = false): Promise<void> {
+export async function assertAccepted(response: RedactedAnswer, isWrite = false): Promise<void> {
   const { status, headers, url } = response;
   if (status < 400) return;
   // The status has said enough, even if the explanation breaks off.
@@ -41,10 +42,10 @@ export async function assertAccepted(response: Response, isWrite = false): Promi
 }
 
 /** The body as a source of text, or a note in its place if its type says that it is not text. */
-export async function textSource({ body, headers }: Response): Promise<string | ReadableStream<Uint8Array>> {
+export async function textSource({ body, headers, discard }: RedactedAnswer): Promise<TextSource> {
   const type = BINARY_TYPE.exec(headers.get("content-type") ?? "")?.input;
-  if (type === undefined) return body ?? "";
-  await body?.cancel();
+  if (type === undefined) return body;
+  await discard();
   return `[The body is ${clip(type, 80)}, which cannot be shown as text.]`;
 }
 

@@ -24,7 +24,7 @@ export interface CredentialTest {
 
 async function get(firewall: Firewall, name: string, url: string): Promise<string> {
   const response = await firewall.send({ method: "GET", url, auth: bearerAuth(name) });
-  await response.body?.cancel();
+  await response.discard();
   const said = `${response.url} answered ${response.status}.`;
   if (response.ok) return said;
   const isRefused = [401, 403].includes(response.status);

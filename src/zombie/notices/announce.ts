@@ -67,7 +67,7 @@ export async function announceByWebhook(
     headers,
     body: JSON.stringify(body),
   });
-  await response.body?.cancel();
+  await response.discard();
   if (!response.ok) {
     throw new Problem("UZ-TOOL-002", `The URL in "${name}" answered ${response.status}.`, {
       hint: "Check that URL, and store the credential again.",

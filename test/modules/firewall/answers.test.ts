@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { textOf } from "../../../src/firewall/answer.ts";
 import { failure, guarded, SECRET, streamOf } from "./outside.ts";
 
 const untilAborted = (signal) =>
@@ -17,9 +18,9 @@ test("an answer is redacted in its headers, and in a body that arrives byte by b
   );
   const response = await send();
   expect(response.status).toBe(418);
-  expect(response.statusText).not.toContain("9041");
+  expect(JSON.stringify(response)).not.toContain("9041");
   expect([...response.headers]).toEqual([["x-echo", "[REDACTED]"]]);
-  expect(await response.json()).toEqual({ note: "naïve 🛰", echo: "[REDACTED]" });
+  expect(JSON.parse(await textOf(response))).toEqual({ note: "naïve 🛰", echo: "[REDACTED]" });
 });
 
 test("an answer without a body passes", async () => {
@@ -38,9 +39,9 @@ test("a network error is redacted, and keeps no cause", async () => {
 
 test("a body that breaks off in the middle of a secret gives up none of it", async () => {
   const { send } = guarded(() => new Response(streamOf([`key: ${SECRET.slice(0, 9)}`, new Error("reset")])));
-  const reader = (await send()).body.getReader();
-  expect(new TextDecoder().decode((await reader.read()).value)).toBe("key: ");
-  expect((await failure(reader.read())).code).toBe("UZ-TOOL-003");
+  const { body } = await send();
+  expect((await body.next()).value).toBe("key: ");
+  expect((await failure(body.next())).code).toBe("UZ-TOOL-003");
 });
 
 test("silence ends a call, before the answer and within it", async () => {
@@ -52,7 +53,7 @@ test("silence ends a call, before the answer and within it", async () => {
   const silent = { code: "UZ-TOOL-003", message: expect.stringContaining("silent for 0.02 s") };
   expect(await failure(send({ timeoutMs: 20 }))).toMatchObject(silent);
   const response = await send({ url: "https://a.test/body", timeoutMs: 20 });
-  expect(await failure(response.text())).toMatchObject(silent);
+  expect(await failure(textOf(response))).toMatchObject(silent);
 });
 
 test("ending the run ends a call in flight", async () => {
@@ -72,9 +73,30 @@ test("a body past its limit fails, and the rest is not fetched", async () => {
     });
   const { send } = guarded(() => new Response(body()));
   const response = await send({ maxBytes: 2 ** 20 });
-  expect(await failure(response.text())).toMatchObject({
+  expect(await failure(textOf(response))).toMatchObject({
     code: "UZ-TOOL-007",
     message: expect.stringContaining("1 MiB"),
   });
   expect(isCancelled).toBe(true);
+});
+
+test.each([
+  ["discarding it", (answer) => answer.discard()],
+  [
+    "leaving it half read",
+    async ({ body }) => {
+      for await (const _ of body) break;
+    },
+  ],
+])("%s frees an answer's connection", async (_, leave) => {
+  const onCancel = vi.fn();
+  const { send } = guarded(() => new Response(streamOf(Array(100).fill("a line\n"), onCancel)));
+  await leave(await send());
+  expect(onCancel).toHaveBeenCalledOnce();
+});
+
+test("a byte order mark is dropped, unless the request keeps it", async () => {
+  const { send } = guarded(() => new Response('\ufeff{"ok":true}'));
+  expect(await textOf(await send())).toBe('{"ok":true}');
+  expect(await textOf(await send({ keepBom: true }))).toBe('\ufeff{"ok":true}');
 });

@@ -4,6 +4,17 @@ import { resultTools } from "../../../src/tools/results.ts";
 import { failure, guarded, SECRET, streamOf } from "../firewall/outside.ts";
 import { withResults } from "./support.ts";
 
+async function* textStreamOf(pieces, onEnd = () => {}) {
+  try {
+    for (const piece of pieces) {
+      if (piece instanceof Error) throw piece;
+      yield piece;
+    }
+  } finally {
+    onEnd();
+  }
+}
+
 const steps = (from, count) =>
   Array.from(
     { length: count },
@@ -26,15 +37,15 @@ test("small text comes back as it is, and writes no row", () =>
   withResults(async (results, _, sql) => {
     const text = "é".repeat(16_000);
     expect(await results.keep(text)).toBe(text);
-    expect(await results.keep(streamOf([text.slice(0, 9), text.slice(9)]))).toBe(text);
-    expect(await results.keep(streamOf([]))).toBe("");
+    expect(await results.keep([text.slice(0, 9), text.slice(9)])).toBe(text);
+    expect(await results.keep([])).toBe("");
     expect(sql.exec("SELECT id FROM result_chunks").toArray()).toEqual([]);
   }));
 
 test("the only error in the middle of a 6 MB log is in the view, and is found by searching", () =>
   withResults(async (results, store, sql) => {
     const parts = [steps(1, 65_000), "ld: error: undefined symbol _ssl\n", steps(65_002, 65_000)];
-    const view = await results.keep(streamOf(parts));
+    const view = await results.keep(parts);
     expect(view).toMatch(/"r1".* 130001 lines.*\n1: step 1:.*\n65001: ld: error.*step 130001:/s);
     expect(await results.keep(view)).toBe(view);
     expect(store.bytesOf(1)).toBe(parts.join("").length);
@@ -63,7 +74,7 @@ test("a stream is stored as it arrives", () =>
         yield "x".repeat(50_000);
       }
     }
-    await results.keep(streamOf(pieces()));
+    await results.keep(pieces());
     expect(Math.max(...unstored)).toBeLessThan(300_000);
   }));
 
@@ -129,7 +140,7 @@ test("past its limits a result is cut short and says so", () =>
     async (results, store) => {
       let isCancelled = false;
       const long = () =>
-        streamOf(Array(50).fill("x".repeat(2 ** 17)), () => {
+        textStreamOf(Array(50).fill("x".repeat(2 ** 17)), () => {
           isCancelled = true;
         });
       expect(await results.keep(long())).toContain("a result may take 1 MiB");
@@ -143,7 +154,7 @@ test("past its limits a result is cut short and says so", () =>
 
 test("a stream that breaks leaves nothing behind", () =>
   withResults(async (results, store) => {
-    expect((await failure(results.keep(streamOf([steps(1, 9000), new Error("reset")])))).message).toBe(
+    expect((await failure(results.keep(textStreamOf([steps(1, 9000), new Error("reset")])))).message).toBe(
       "reset",
     );
     expect(store.bytesOf(1)).toBe(0);
@@ -151,9 +162,7 @@ test("a stream that breaks leaves nothing behind", () =>
 
 test("results have ids of their own, belong to one event, and are erased with it", () =>
   withResults(async (results, store) => {
-    await Promise.all(
-      ["a", "b"].map((letter) => results.keep(streamOf(Array(4).fill(letter.repeat(100_000))))),
-    );
+    await Promise.all(["a", "b"].map((letter) => results.keep(Array(4).fill(letter.repeat(100_000)))));
     expect(
       [await readAll(results, "r1"), await readAll(results, "r2")]
         .map((text) => [...new Set(text)].join(""))

@@ -112,7 +112,7 @@ export const expireSilence = defineTool({
   preview: async ({ id }, context) => `Ends the silence ${describeSilence(await readSilence(context, id))}`,
   async run({ id }, context) {
     const response = await send(ALERTMANAGER, context, { method: "DELETE", path: path`/silence/${id}` });
-    await response.body?.cancel();
+    await response.discard();
     return { id, state: "expired" };
   },
   async reconcile({ id }, context) {

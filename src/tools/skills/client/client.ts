@@ -1,6 +1,6 @@
-import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isProblem, Problem } from "../../../errors/problem.ts";
+import { type RedactedAnswer, textOf } from "../../../firewall/answer.ts";
 import { bearerAuth } from "../../../firewall/auth.ts";
 import type { Firewall, OutboundRequest } from "../../../firewall/types.ts";
 import { clip } from "../../../text/clip.ts";
@@ -23,11 +23,11 @@ export interface Service {
   installedUnder?(path: string): string;
   headers?: Record<string, string>;
   /** For a service that serves a caller with a bad token as if nobody had signed in. */
-  isSignedOut?(response: Response): boolean;
+  isSignedOut?(response: RedactedAnswer): boolean;
   /** How to sign in, when not with a bearer token. */
   auth?(credential: Firewall["credentials"][number]): OutboundRequest["auth"];
   /** For a service with rate limits other than 429: the seconds to wait, when this answer is one. */
-  rateLimit?(response: Response, body: string): number | undefined;
+  rateLimit?(response: RedactedAnswer, body: string): number | undefined;
   /** The next step after an HTTP status, where the usual one would mislead. */
   hints?: Record<number, string>;
 }
@@ -39,7 +39,7 @@ export interface Caller {
   maxWaitSeconds?: number;
 }
 
-export interface Call {
+export interface Call extends Pick<OutboundRequest, "keepFoundSecrets" | "keepBom"> {
   method?: "POST" | "PATCH" | "DELETE";
   /** Make it with the `path` tag. */
   path: string;
@@ -53,8 +53,6 @@ export interface Call {
   mayBeMissing?: boolean;
   /** The answer will be stored as it arrives, so it may be larger than memory allows. */
   streamed?: boolean;
-  /** The answer is never shown, and must stay whole: see `OutboundRequest`. */
-  keepFoundSecrets?: boolean;
 }
 
 const HINTS: Record<number, string> = {
@@ -88,33 +86,34 @@ function requestOf(service: Service, firewall: Firewall, call: Call): OutboundRe
     },
     body,
     keepFoundSecrets: call.keepFoundSecrets,
+    keepBom: call.keepBom,
     maxBytes: call.streamed ? undefined : MAX_BYTES_IN_MEMORY,
     auth: service.auth?.(credential) ?? bearerAuth(credential.name),
   };
 }
 
-function secondsToWait(service: Service, response: Response, body: string): number | undefined {
+function secondsToWait(service: Service, response: RedactedAnswer, body: string): number | undefined {
   const usual = service.rateLimit?.(response, body) ?? (response.status === 429 ? 60 : undefined);
   const asked = response.headers.get("retry-after") ?? "";
   return usual !== undefined && /^\d+$/.test(asked) ? Number(asked) : usual;
 }
 
 /** Resolves with a successful response whose body is unread. Waits out a short rate limit. */
-export async function send(service: Service, caller: Caller, call: Call): Promise<Response> {
+export async function send(service: Service, caller: Caller, call: Call): Promise<RedactedAnswer> {
   const { firewall, signal, maxWaitSeconds = MAX_WAIT_SECONDS } = caller;
   const request = requestOf(service, firewall, call);
   for (let tries = 1; ; tries++) {
     const response = await firewall.send(request);
     if (service.isSignedOut?.(response)) {
-      await response.body?.cancel();
+      await response.discard();
       const hint = service.hints?.[401] ?? HINTS[401];
       throw new Problem("UZ-TOOL-002", `${service.title} did not accept the credential.`, { hint });
     }
     if (response.ok) return response;
 
     const { status } = response;
-    const body = await response.text().catch(() => "");
-    if (status === 404 && call.mayBeMissing) return Response.json(null);
+    const body = await textOf(response).catch(() => "");
+    if (status === 404 && call.mayBeMissing) return { ...response, body: ["null"] };
     const message = `${service.title} answered ${status}: ${clip(body.replace(/\s+/g, " ").trim(), 600) || "no reason given"}`;
     if (status >= 500) throw serviceFault(call, message);
 
@@ -137,8 +136,7 @@ export async function send(service: Service, caller: Caller, call: Call): Promis
 export async function sendForText(service: Service, caller: Caller, call: Call): Promise<string> {
   const response = await send(service, caller, call);
   try {
-    // Not `text()`, which would drop a file's byte order mark.
-    return Buffer.from(await response.arrayBuffer()).toString();
+    return await textOf(response);
   } catch (error) {
     throw serviceFault(call, isProblem(error) ? error.message : `${service.title}'s answer broke off.`);
   }

@@ -25,8 +25,8 @@ export async function sendForRecords(
   };
 
   try {
-    for await (const bytes of response.body ?? []) {
-      parser.write(bytes);
+    for await (const piece of response.body) {
+      parser.write(piece);
       for (const [path, value] of ready.splice(0)) readers[path]?.(value as never);
     }
   } catch (error) {

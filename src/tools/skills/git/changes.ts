@@ -61,7 +61,12 @@ async function readExactly(
   const text = await sendForText(
     GITHUB,
     context,
-    inRepository(where, { path: path`/git/blobs/${sha}`, headers: RAW, keepFoundSecrets: true }),
+    inRepository(where, {
+      path: path`/git/blobs/${sha}`,
+      headers: RAW,
+      keepFoundSecrets: true,
+      keepBom: true,
+    }),
   );
   const hash = createHash("sha1")
     .update(`blob ${Buffer.byteLength(text)}\0${text}`)

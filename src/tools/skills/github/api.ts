@@ -1,5 +1,6 @@
 import type { components } from "@octokit/openapi-types";
 import { z } from "zod";
+import type { RedactedAnswer } from "../../../firewall/answer.ts";
 import type { TextSource } from "../../../results/chunker.ts";
 import type { ToolContext } from "../../tool.ts";
 import { type Call, type Service, send, sendForJson } from "../client/client.ts";
@@ -51,7 +52,7 @@ export function callGithub<Body>(context: ToolContext, where: Repository, call: 
 }
 
 /** Resolves with a response whose body is left for `results.keep`. */
-export function streamGithub(context: ToolContext, where: Repository, call: Call): Promise<Response> {
+export function streamGithub(context: ToolContext, where: Repository, call: Call): Promise<RedactedAnswer> {
   return send(GITHUB, context, inRepository(where, { ...call, streamed: true }));
 }
 
@@ -62,7 +63,7 @@ export function runPath(runId: number, attempt?: number): string {
 
 /** A job's log, which may be far larger than memory allows. */
 export async function jobLog(context: ToolContext, where: Repository, jobId: number): Promise<TextSource> {
-  return (await streamGithub(context, where, { path: path`/actions/jobs/${jobId}/logs` })).body ?? "";
+  return (await streamGithub(context, where, { path: path`/actions/jobs/${jobId}/logs` })).body;
 }
 
 export async function defaultBranch(context: ToolContext, where: Repository): Promise<string> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { textOf } from "../../../firewall/answer.ts";
 import { defineTool, type ToolContext } from "../../tool.ts";
 import { path } from "../client/path.ts";
 import { RAW, repository, type Schemas, streamGithub } from "./api.ts";
@@ -19,9 +20,11 @@ export async function readPath(args: z.infer<typeof fileArguments>, context: Too
   const call = { path: path`/contents/${segments}`, query: { ref: args.ref }, headers: RAW };
   const response = await streamGithub(context, args, call);
   if (!response.headers.get("content-type")?.startsWith("application/json")) {
-    return context.results.keep(response.body ?? "");
+    return context.results.keep(response.body);
   }
-  const listing: Schemas["content-directory"] | Schemas["content-submodule"] = await response.json();
+  const listing: Schemas["content-directory"] | Schemas["content-submodule"] = JSON.parse(
+    await textOf(response),
+  );
   const entries = [listing].flat().map(({ path, type, size }) => ({ path, type, size }));
   const left_out = `GitHub lists only the first ${MAX_ENTRIES} entries of a folder. Ask for another by its path.`;
   return { entries, ...(entries.length >= MAX_ENTRIES && { left_out }) };

@@ -69,7 +69,7 @@ export const rerun = defineTool({
   async run(args, context) {
     const run = await readFailedRun(args, context);
     const call = { method: "POST", path: `${runPath(args.run_id)}/rerun-failed-jobs`, json: {} } as const;
-    await (await send(GITHUB, context, inRepository(args, call))).body?.cancel();
+    await (await send(GITHUB, context, inRepository(args, call))).discard();
     return started(args, run);
   },
   async reconcile(args, context) {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { TextSource } from "../../../results/chunker.ts";
 import { isoSeconds } from "../../../wording/format.ts";
 import { windowArguments, windowOf } from "../../times.ts";
 import { defineTool } from "../../tool.ts";
@@ -25,14 +26,14 @@ export async function openLog(
   caller: Caller,
   { namespace, pod, ...query }: LogSource,
   tailLines: number,
-): Promise<ReadableStream<Uint8Array> | string> {
+): Promise<TextSource> {
   const response = await send(KUBERNETES, caller, {
     path: `${pathOf(core("pods"), namespace, pod)}/log`,
     query: { ...query, tailLines, timestamps: true },
     headers: { accept: "application/json, */*" },
     streamed: true,
   });
-  return response.body ?? "";
+  return response.body;
 }
 
 export const logs = defineTool({

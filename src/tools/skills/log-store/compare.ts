@@ -73,23 +73,20 @@ function describePatterns({ now, before }: Comparison, room: number): string {
   return patterns.describe({ baseline, scale, room });
 }
 
-async function storeLines({ lines }: Sample, results: ResultsPort): Promise<string[]> {
-  if (lines.length === 0) return [];
-  const encoder = new TextEncoder();
+/** In pieces, since the whole text would take as much memory again as the lines. */
+function* logOf({ lines }: Sample): Generator<string> {
   const sorted = lines.toSorted((a, b) => a.at - b.at);
-  // As a stream, since the whole text would take as much memory again as the lines.
-  const log = new ReadableStream<Uint8Array>({
-    pull(controller) {
-      const batch = sorted
-        .splice(0, LINES_PER_WRITE)
-        .map(
-          ({ at, source, text }) => `${new Date(at).toISOString()} ${source ? `${source} ` : ""}${text}\n`,
-        );
-      controller.enqueue(encoder.encode(batch.join("")));
-      if (sorted.length === 0) controller.close();
-    },
-  });
-  return [(await results.keepLog(log, { room: 0 })).text.trim()];
+  while (sorted.length > 0) {
+    yield sorted
+      .splice(0, LINES_PER_WRITE)
+      .map(({ at, source, text }) => `${new Date(at).toISOString()} ${source ? `${source} ` : ""}${text}\n`)
+      .join("");
+  }
+}
+
+async function storeLines(sample: Sample, results: ResultsPort): Promise<string[]> {
+  if (sample.lines.length === 0) return [];
+  return [(await results.keepLog(logOf(sample), { room: 0 })).text.trim()];
 }
 
 function describeNothing({ before }: Comparison, { whenEmpty }: LogStore): string {
