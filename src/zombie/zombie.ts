@@ -170,6 +170,7 @@ export class Zombie {
     this.dispatcher = new Dispatcher({
       ...this,
       run: async (event, control) => (await loadRun()).runEvent(this, event, control),
+      loadAhead: async () => (await loadRun()).loadAhead(this.profile),
     });
     this.duties = [
       scheduleDuty(this),

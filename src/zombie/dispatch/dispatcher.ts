@@ -35,6 +35,8 @@ interface Parts extends SelectionParts {
   sendToQueue(message: QueueMessage): Promise<unknown>;
   /** Takes an event out of the state `running`, or as far as this invocation allows. Throws only if storage fails. */
   run(event: InboxEvent, control: RunControl): Promise<void>;
+  /** Loads the code that a run begins with. */
+  loadAhead(): Promise<void>;
 }
 
 /** The runs of one admission. */
@@ -158,6 +160,14 @@ export class Dispatcher implements Duty {
       logError("queue_refused", error, { zombie_id: zombieId });
       return this.#admitDirectly();
     });
+    await this.#loadWhileWaiting();
+  }
+
+  /** A cold isolate has nothing else to do until the Queue answers. The run reports whatever fails here. */
+  async #loadWhileWaiting(): Promise<void> {
+    // Loading blocks the isolate, so an acknowledgement that is ready must leave first.
+    await scheduler.wait(1);
+    if (!this.#batch) await this.#parts.loadAhead().catch(() => {});
   }
 
   #startRuns(batch: Batch): void {

@@ -11,13 +11,13 @@ import { brief } from "../incidents/briefing.ts";
 import { joinLate, resolveCheck } from "../incidents/of-run.ts";
 import { missingCalls, requiredCalls } from "./conclude.ts";
 import { halt, type Run } from "./context.ts";
+import { loadGather } from "./load-ahead.ts";
 import { toolsOfRun } from "./mcp-servers.ts";
 import { openingOf } from "./opening.ts";
 import { preloader } from "./preload.ts";
 import { think } from "./think.ts";
 
 const loadAct = lazy(() => import("./act.ts"));
-const loadGather = lazy(() => import("./gather.ts"));
 const preloadOnce = preloader();
 
 /** The model did not forget such a call, and a reminder would only make it ask a person again. */

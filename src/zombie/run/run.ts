@@ -14,6 +14,8 @@ import { converse } from "./converse.ts";
 import { passEventGates } from "./gating.ts";
 import { isOwnWork } from "./own-work.ts";
 
+export { loadAhead } from "./load-ahead.ts";
+
 /** Time spent parked, waiting or down does not count towards the timeout, and a retry starts it again. */
 function startTimeout({ config, journal, controller }: Run): ReturnType<typeof setTimeout> {
   const expire = (): void => {
