@@ -24,13 +24,13 @@ export function costOf(usage: Usage, price: Price): Nanos {
 
 /** The most that a token can cost in a call whose prompt has at most `inputTokens`. */
 export function dearestRates(price: Price, inputTokens: number): Pick<Rates, "input" | "output"> {
-  const reachable = [price, ...(price.tiers ?? []).filter(({ above }) => inputTokens > above)];
   const markup = price.maxMarkup ?? 1;
-  return {
-    input:
-      markup * Math.max(...reachable.flatMap((rates) => [rates.input, rates.cachedInput, rates.cacheWrite])),
-    output: markup * Math.max(...reachable.map((rates) => rates.output)),
-  };
+  let [input, output] = [0, 0];
+  for (const rates of [price, ...(price.tiers ?? []).filter(({ above }) => inputTokens > above)]) {
+    input = Math.max(input, rates.input, rates.cachedInput, rates.cacheWrite);
+    output = Math.max(output, rates.output);
+  }
+  return { input: markup * input, output: markup * output };
 }
 
 /** No call within these token counts costs more. */

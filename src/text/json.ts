@@ -48,6 +48,7 @@ export function tryParseJson(text: string): unknown {
 /** As JSON.stringify, but an ExactNumber or a bigint is written as its digits. */
 export function stringifyJson(value: unknown, indent?: number): string {
   const json = stringifyWithBigints(value ?? null, indent);
+  if (!json.includes("$exactNumber")) return json;
   return json.replace(WRAPPED, (wrapped, digits) => (NUMBER.test(digits) ? digits : wrapped));
 }
 
