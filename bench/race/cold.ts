@@ -3,7 +3,8 @@ import { median } from "../statistics.ts";
 import type { Workerd } from "../workerd/start.ts";
 import type { Trial } from "./trial.ts";
 
-const STARTS_PER_SECOND = 3.5;
+/** A start varies by several milliseconds, and the figure is a difference of two, so it takes many. */
+const STARTS_PER_SECOND = 7.5;
 
 async function emptyStartMs(workerd: Workerd): Promise<number> {
   const empty = await workerd.startEmptyTwin();
