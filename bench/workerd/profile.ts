@@ -25,7 +25,7 @@ function sourceOf({ url, lineNumber, columnNumber }: Frame): string | undefined 
   }
   const entry = maps.get(url)?.findEntry(lineNumber, columnNumber);
   if (!entry) return undefined;
-  return "originalSource" in entry
+  return "originalSource" in entry && entry.originalSource
     ? entry.originalSource.replace(/.*node_modules\/|^(\.\.\/)+/, "")
     : "(bundler)";
 }
