@@ -45,7 +45,7 @@ export async function startPlatform(options: PlatformOptions): Promise<Platform>
     privateCas = [],
     settings = {},
   } = options;
-  const host = fork(packagePath("dist/cli/platform-host.mjs"), {
+  const host = fork(packagePath("dist/cli/platform-host.js"), {
     execPath: toolchainNode(),
     execArgv: ["--disable-warning=ExperimentalWarning"],
     stdio: ["ignore", "ignore", "inherit", "ipc"],

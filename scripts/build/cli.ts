@@ -48,7 +48,8 @@ export async function buildCli(): Promise<void> {
     {
       ...shared,
       input: "cli/local/host.ts",
-      output: { file: `${dir}/platform-host.mjs`, codeSplitting: false },
+      // To import miniflare from an ES module, Node would first scan its megabytes for their format and exports.
+      output: { file: `${dir}/platform-host.js`, format: "cjs", codeSplitting: false },
     },
   ]);
   await writeFile(`${dir}/package.json`, `${JSON.stringify({ type: "commonjs" })}\n`);

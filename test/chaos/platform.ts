@@ -29,7 +29,7 @@ export async function copyPackage(folder, sabotage) {
 
 /** Starts the copy as `zombiectl dev` does, offline, on the state that its last life left. */
 export async function startCopy(folder, { routes, settings, onLog }) {
-  const host = fork(join(folder, "dist/cli/platform-host.mjs"), {
+  const host = fork(join(folder, "dist/cli/platform-host.js"), {
     execArgv: ["--disable-warning=ExperimentalWarning", NEVER_BLOCK],
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     detached: true,
