@@ -91,16 +91,14 @@ export async function restoreArchive(
   await requireCredentials(api, params, archive);
   const installed = await alreadyInstalled(api, params, archive);
   await restoreSettings(api, params, archive);
-  // In order, since an agent may chain to an earlier one.
-  for (const { config, files, version } of archive.agents) {
+  async function restoreAgent(
+    { config, files, version, folder, belongings }: Archive["agents"][number],
+    index: number,
+  ): Promise<Restored> {
+    // The order does not matter: a chain's target need only be there once the agent runs.
     const body = { ...bodyOf({ files }), status: "stopped", version } as const;
     if (!installed.has(config.name))
       await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body });
-  }
-  async function fill(
-    { config, folder, belongings }: Archive["agents"][number],
-    index: number,
-  ): Promise<Restored> {
     const agent = { ...params, zombie_id: config.name };
     await addBelongings(api, agent, belongings);
     // Shared memory is reached through an agent, whose secrets are kept out of it.
@@ -108,5 +106,5 @@ export async function restoreArchive(
     const events = await restoreHistory(api, agent, folder);
     return { ...(await fetchAgent(api, agent)), events };
   }
-  return pMap(archive.agents, fill, { concurrency: AGENTS_AT_ONCE });
+  return pMap(archive.agents, restoreAgent, { concurrency: AGENTS_AT_ONCE });
 }

@@ -135,3 +135,20 @@ it("the audit log says who changed what, without a secret", async () => {
   expect(stdout).toMatch(/Change an agent's state or files +status: killed · agent: gone/);
   expect(stdout).not.toContain(TOKEN);
 });
+
+it("imports agents that chain to each other, whichever is installed first", async () => {
+  await cli.json(["workspace", "add", "chained"]);
+  const chains = { a: ["f"], b: ["a"], c: ["d"], d: ["b"], e: ["c", "f"], f: [] };
+  for (const [name, chain] of Object.entries(chains)) await install(name, `chain: [${chain}]`);
+  const backup = join(scratchFolder(), "chained");
+  await cli.json(["export", backup]);
+
+  const { workspace_id } = await cli.json(["workspace", "add", "chained-again"]);
+  const { agents } = await cli.json(["import", backup]);
+  expect(agents.map(({ name }) => name)).toEqual(Object.keys(chains));
+  for (const [zombie_id, chain] of Object.entries(chains)) {
+    const params = { workspace_id, zombie_id };
+    const agent = await api.call("GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}", { params });
+    expect(agent).toMatchObject({ status: "stopped", permissions: { chain } });
+  }
+});
