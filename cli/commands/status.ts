@@ -2,9 +2,9 @@ import { PERIODS } from "../../src/wording/figures.ts";
 import { SCORE_DAYS, scoreText } from "../../src/wording/incidents.ts";
 import { waitingText } from "../../src/wording/waiting.ts";
 import { type AgentDetail, type AgentSummary, fetchAgent, fetchAllAgents } from "../client/agents.ts";
+import type { ApiClient } from "../client/api.ts";
 import { command } from "../frame/command.ts";
 import { unlessForbidden } from "../frame/errors.ts";
-import type { Session } from "../frame/session.ts";
 import { agentArgument } from "../frame/values.ts";
 import { listed, localTime, oneLine, state } from "../output/format.ts";
 import { type Line, warning } from "../output/print.ts";
@@ -24,16 +24,17 @@ export default command({
     "zombiectl status --json | jq '.[] | {name, state, budget}'",
   ],
   async run({ agent }, session) {
+    const workspace = await session.workspace();
     if (agent === undefined) {
-      const agents = await fetchAllAgents(session.api, await session.workspace());
-      return session.show(agents.map(asStatus), async () => [
-        ...(await overview(agents)),
-        await approvalWarning(session),
+      const [agents, approvals] = await Promise.all([
+        fetchAllAgents(session.api, workspace),
+        !session.json && approvalWarning(session.api, workspace),
       ]);
+      return session.show(agents.map(asStatus), async () => [...(await overview(agents)), approvals]);
     }
-    const detail = await fetchAgent(session.api, await session.agent(agent));
+    const detail = await fetchAgent(session.api, { ...workspace, zombie_id: agent });
     await session.show([asStatus(detail)], async () =>
-      closeUp(detail, await approvalWarning(session, detail.id)),
+      closeUp(detail, await approvalWarning(session.api, workspace, detail.id)),
     );
   },
 });
@@ -110,10 +111,13 @@ function troubleWarnings({ name, last_event, waiting }: AgentSummary): Line[] {
 }
 
 /** A parked run is in no count and is not yet the last event, so its agent would look idle. */
-async function approvalWarning(session: Session, zombie_id?: string): Promise<Line> {
-  const request = { params: await session.workspace(), query: { zombie_id } };
-  const page = await session.api
-    .call("GET /v1/workspaces/{workspace_id}/approvals", request)
+async function approvalWarning(
+  api: ApiClient,
+  params: { workspace_id: string },
+  zombie_id?: string,
+): Promise<Line> {
+  const page = await api
+    .call("GET /v1/workspaces/{workspace_id}/approvals", { params, query: { zombie_id } })
     .catch(unlessForbidden);
   const names = [...new Set(page?.items.map(({ zombie_name }) => zombie_name))];
   return (

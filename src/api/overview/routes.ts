@@ -6,7 +6,7 @@ import { OPEN_STATES } from "../../history/open-states.ts";
 import { database } from "../../platform/database.ts";
 import { inBrief } from "../incidents/views.ts";
 import { route } from "../route.ts";
-import { daysView, summaryFactsIn, summaryView } from "../zombies/views.ts";
+import { daysView, SUMMARY_COLUMNS, summaryFactsIn, summaryView } from "../zombies/views.ts";
 import { listWorkspaceGrants, showOverview } from "./contract.ts";
 
 const OPEN_INCIDENTS_SHOWN = 20;
@@ -14,9 +14,11 @@ const OPEN_INCIDENTS_SHOWN = 20;
 export const overviewRoutes = [
   route(showOverview, async ({ env, workspace }) => {
     const db = database(env);
-    const [agents, deleted] = await db.batch([
-      db.select().from(zombies).where(inWorkspace(workspace.id)).orderBy(zombies.name),
+    const [agents, deleted, facts, open] = await Promise.all([
+      db.select(SUMMARY_COLUMNS).from(zombies).where(inWorkspace(workspace.id)).orderBy(zombies.name),
       db.select().from(deletedAgentDays).where(eq(deletedAgentDays.workspaceId, workspace.id)),
+      summaryFactsIn(env, workspace),
+      listIncidents(db, { workspaceId: workspace.id, states: OPEN_STATES, limit: OPEN_INCIDENTS_SHOWN }),
     ]);
     const days = daysView([...agents.map(({ activity }) => activity), ...deleted]);
     const grant_requests = agents
@@ -29,10 +31,6 @@ export const overviewRoutes = [
           requested_at: requestedAt,
         })),
       );
-    const [facts, open] = await Promise.all([
-      summaryFactsIn(env, workspace),
-      listIncidents(db, { workspaceId: workspace.id, states: OPEN_STATES, limit: OPEN_INCIDENTS_SHOWN }),
-    ]);
     return {
       agents: agents.map((agent) => summaryView(agent, facts)),
       days,

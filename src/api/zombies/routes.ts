@@ -56,12 +56,11 @@ export const zombieRoutes = [
 
   route(contract.listZombies, async ({ env, workspace, query }) => {
     const limit = Math.min(query.limit, MAX_PER_PAGE);
-    const found = await listZombies(env, workspace.id, {
-      limit: limit + 1,
-      before: decodeCursor(query.cursor).id,
-    });
+    const [found, facts] = await Promise.all([
+      listZombies(env, workspace.id, { limit: limit + 1, before: decodeCursor(query.cursor).id }),
+      summaryFactsIn(env, workspace),
+    ]);
     const { items, next_cursor } = toPage(found, limit, ({ id }) => ({ id }));
-    const facts = await summaryFactsIn(env, workspace);
     return {
       items: items.map((agent) => summaryView(agent, facts)),
       total: items.length,

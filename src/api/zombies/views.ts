@@ -3,6 +3,7 @@ import { toDollars } from "../../billing/money.ts";
 import type { AgentConfig } from "../../bundle/config.ts";
 import { skillNames } from "../../bundle/operations.ts";
 import { DAYS_KEPT } from "../../directory/summary.ts";
+import { zombies } from "../../directory/tables.ts";
 import { troublesOf } from "../../directory/troubles.ts";
 import { type CredentialUse, credentialUseIn } from "../../fleet/credential-use.ts";
 import type { Installed } from "../../fleet/install.ts";
@@ -38,8 +39,20 @@ export async function summaryFactsIn(env: Env, workspace: Workspace): Promise<Su
   return { use, standings };
 }
 
+/** What a summary reads of an agent's row. */
+export const SUMMARY_COLUMNS = {
+  id: zombies.id,
+  name: zombies.name,
+  status: zombies.status,
+  outline: zombies.outline,
+  activity: zombies.activity,
+  uses: zombies.uses,
+  createdAt: zombies.createdAt,
+  updatedAt: zombies.updatedAt,
+};
+
 export function summaryView(
-  agent: ZombieRecord,
+  agent: Pick<ZombieRecord, keyof typeof SUMMARY_COLUMNS>,
   { use, standings }: SummaryFacts,
 ): ResponseOf<typeof listZombies>["items"][number] {
   const { id, name, status, createdAt, updatedAt, outline, activity } = agent;
