@@ -14,7 +14,8 @@ export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultH
   const { status, headers } = answer;
   const init = { status, headers: [...headers] };
   if (BODILESS_STATUSES.includes(status)) return new Response(null, init);
-  if (!answer.ok) return new Response(await textOf(answer), init);
+  // The status says whether the server refused, even if its explanation breaks off.
+  if (!answer.ok) return new Response(await textOf(answer).catch(() => ""), init);
   if (headers.get("content-type")?.includes("application/json"))
     return new Response(rewritten(await textOf(answer), onResult), init);
   const events = rewrittenEvents(answer, onResult);

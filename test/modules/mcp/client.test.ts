@@ -148,6 +148,17 @@ describe.each([
   });
 
   test.each([
+    ["breaks off", ["Forb", new Error("reset")]],
+    ["is too large", ["x".repeat(5 * 2 ** 20)]],
+  ])("a refused write is known not to have happened, even if the explanation %s", async (_, pieces) => {
+    const { firewall } = connect({ onCall: () => new Response(streamOf(pieces), { status: 403 }) });
+    expect(await failure(addNote.run({ note: "x" }, { firewall }))).toMatchObject({
+      code: "UZ-TOOL-002",
+      hint: 'Check the token in the credential "a".',
+    });
+  });
+
+  test.each([
     ["a lost connection", () => Promise.reject(new Error("reset"))],
     ["a gateway's error", () => new Response("", { status: 502 })],
     [
