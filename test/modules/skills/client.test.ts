@@ -90,6 +90,15 @@ describe("a rate limit", () => {
     expect(agent.requests).toHaveLength(1);
   });
 
+  it("is waited out for a second when GitHub does not say when it ends", async () => {
+    const agent = setUp();
+    for (let count = 0; count < 3; count++) agent.once(/runs/, answer(403, { "x-ratelimit-remaining": "0" }));
+    expect(await problemOf(agent.call("github.runs", run))).toMatchObject({
+      code: "UZ-TOOL-002",
+      retryAfterSeconds: 1,
+    });
+  });
+
   it("is not waited for once the run is killed", async () => {
     const agent = setUp();
     agent.once(/issues/, answer(429, { "retry-after": "10" }));

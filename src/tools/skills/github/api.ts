@@ -18,7 +18,8 @@ export const GITHUB: Service = {
   rateLimit({ status, headers }, body) {
     if (status !== 403 && status !== 429) return undefined;
     if (headers.get("x-ratelimit-remaining") === "0") {
-      return Math.max(1, Math.ceil(Number(headers.get("x-ratelimit-reset")) - Date.now() / 1000));
+      const reset = Number(headers.get("x-ratelimit-reset")) || 0;
+      return Math.max(1, Math.ceil(reset - Date.now() / 1000));
     }
     return headers.has("retry-after") || /rate limit/i.test(body) ? 60 : undefined;
   },
