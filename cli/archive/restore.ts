@@ -13,6 +13,7 @@ import type { Archive, Belongings } from "./read.ts";
 const ADD_BELONGINGS = "POST /v1/workspaces/{workspace_id}/zombies/{zombie_id}/belongings";
 const MEMORIES_PER_REQUEST = 250;
 
+type ArchivedAgent = Archive["agents"][number];
 type Restored = AgentDetail & { events: number };
 type Workspace = { workspace_id: string };
 
@@ -91,14 +92,18 @@ export async function restoreArchive(
   await requireCredentials(api, params, archive);
   const installed = await alreadyInstalled(api, params, archive);
   await restoreSettings(api, params, archive);
-  async function restoreAgent(
-    { config, files, version, folder, belongings }: Archive["agents"][number],
-    index: number,
-  ): Promise<Restored> {
-    // The order does not matter: a chain's target need only be there once the agent runs.
+  async function installOnce({ config, files, version }: ArchivedAgent): Promise<void> {
+    if (installed.has(config.name)) return;
     const body = { ...bodyOf({ files }), status: "stopped", version } as const;
-    if (!installed.has(config.name))
-      await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body });
+    await api.call("POST /v1/workspaces/{workspace_id}/zombies", { params, body });
+    installed.add(config.name);
+  }
+  // Agents with chains go one at a time, since the platform finds a cycle only among those already installed.
+  for (const agent of archive.agents) if (agent.config.chain.length > 0) await installOnce(agent);
+
+  async function restoreAgent(archived: ArchivedAgent, index: number): Promise<Restored> {
+    await installOnce(archived);
+    const { config, folder, belongings } = archived;
     const agent = { ...params, zombie_id: config.name };
     await addBelongings(api, agent, belongings);
     // Shared memory is reached through an agent, whose secrets are kept out of it.

@@ -152,3 +152,23 @@ it("imports agents that chain to each other, whichever is installed first", asyn
     expect(agent).toMatchObject({ status: "stopped", permissions: { chain } });
   }
 });
+
+it.each([
+  ["cycle", "chain: [b]", "The chain is a cycle: c -> b -> a -> c"],
+  ["unknown", "credentials: [absent]", "absent"],
+])("refuses an edited agent (%s), and finishes the import once it is mended", async (name, edit, message) => {
+  await cli.json(["workspace", "add", name]);
+  const keys = { a: "chain: [c]", b: "chain: [a]", c: "chain: []", d: "", e: "", f: "" };
+  for (const [agent, line] of Object.entries(keys)) await install(agent, line);
+  const backup = join(scratchFolder(), name);
+  await cli.json(["export", backup]);
+  const trigger = join(backup, "agents/c/TRIGGER.md");
+  const original = readFileSync(trigger, "utf8");
+  writeFileSync(trigger, original.replace("chain: []", edit));
+
+  await cli.json(["workspace", "add", `${name}-again`]);
+  expect((await cli.run(["import", backup])).stderr).toContain(message);
+  writeFileSync(trigger, original);
+  const { agents } = await cli.json(["import", backup]);
+  expect(agents).toMatchObject(Object.keys(keys).map((agent) => ({ name: agent, state: "stopped" })));
+});
