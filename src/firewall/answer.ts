@@ -3,14 +3,14 @@ export interface RedactedAnswer {
   status: number;
   /** The status is in the 200s. */
   ok: boolean;
-  /** By their names in lower case. */
+  /** Look a header up by its name in lower case. */
   headers: ReadonlyMap<string, string>;
-  /** That of the last hop, without the query. */
+  /** The URL that answered, after any redirects, without its query. */
   url: string;
   redirected: boolean;
   /** The text as it arrives. Leaving the loop over it early frees the connection. */
   body: AsyncIterable<string> | Iterable<string>;
-  /** Frees the connection without reading the body. */
+  /** Frees the connection of a body that will not be read. It does nothing once reading has begun. */
   discard(): Promise<void>;
 }
 

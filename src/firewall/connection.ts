@@ -90,6 +90,7 @@ export class Connection {
         if (text) yield text;
       }
     } finally {
+      // `bytes` is still set only if the loop was left before the end of the body.
       if (bytes) await reader.cancel().catch(() => {});
     }
     const rest = pieces.push(decoder.decode()) + pieces.end();

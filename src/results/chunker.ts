@@ -39,7 +39,7 @@ export class Chunker {
   }
 }
 
-/** Leaving the loop over these early ends the source. */
+/** A caller that stops early also stops the source, which frees its connection. */
 export async function* chunksOf(source: TextSource): AsyncGenerator<Chunk> {
   const chunker = new Chunker();
   for await (const piece of typeof source === "string" ? [source] : source) yield* chunker.push(piece);

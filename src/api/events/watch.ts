@@ -13,7 +13,9 @@ type StreamCall = Call<typeof streamEvents>;
 
 /**
  * Repeats the request's own access checks, in two halves that go to D1 side by side: that the login still
- * holds, and that the agent and its workspace are still there. The second is the same for every watcher.
+ * holds, and that the agent and its workspace are still there. All watchers of an agent share the second.
+ * That is safe while the rest of `authorize` depends only on the principal, which passed when the stream
+ * opened: a principal that has changed since is authorized again in the first half.
  */
 function accessCheck({ env, http, principal, workspace, zombie }: StreamCall): Watched["check"] {
   const openedAt = new Date();
