@@ -14,9 +14,12 @@ const OPEN_INCIDENTS_SHOWN = 20;
 export const overviewRoutes = [
   route(showOverview, async ({ env, workspace }) => {
     const db = database(env);
-    const [agents, deleted, facts, open] = await Promise.all([
-      db.select(SUMMARY_COLUMNS).from(zombies).where(inWorkspace(workspace.id)).orderBy(zombies.name),
-      db.select().from(deletedAgentDays).where(eq(deletedAgentDays.workspaceId, workspace.id)),
+    const [[agents, deleted], facts, open] = await Promise.all([
+      // In one batch, so that an agent which is deleted meanwhile is counted once.
+      db.batch([
+        db.select(SUMMARY_COLUMNS).from(zombies).where(inWorkspace(workspace.id)).orderBy(zombies.name),
+        db.select().from(deletedAgentDays).where(eq(deletedAgentDays.workspaceId, workspace.id)),
+      ]),
       summaryFactsIn(env, workspace),
       listIncidents(db, { workspaceId: workspace.id, states: OPEN_STATES, limit: OPEN_INCIDENTS_SHOWN }),
     ]);
