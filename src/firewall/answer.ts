@@ -14,7 +14,7 @@ export interface RedactedAnswer {
   discard(): Promise<void>;
 }
 
-export async function textOf({ body }: Pick<RedactedAnswer, "body">): Promise<string> {
+export async function readText({ body }: Pick<RedactedAnswer, "body">): Promise<string> {
   return (await Array.fromAsync(body)).join("");
 }
 

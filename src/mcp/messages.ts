@@ -1,4 +1,4 @@
-import { type RedactedAnswer, textOf } from "../firewall/answer.ts";
+import { type RedactedAnswer, readText } from "../firewall/answer.ts";
 import { isContainer, tryParseJson } from "../text/json.ts";
 
 const BODILESS_STATUSES = [204, 205, 304];
@@ -15,9 +15,9 @@ export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultH
   const init = { status, headers: [...headers] };
   if (BODILESS_STATUSES.includes(status)) return new Response(null, init);
   // The status says whether the server refused, even if its explanation breaks off.
-  if (!answer.ok) return new Response(await textOf(answer).catch(() => ""), init);
+  if (!answer.ok) return new Response(await readText(answer).catch(() => ""), init);
   if (headers.get("content-type")?.includes("application/json"))
-    return new Response(rewritten(await textOf(answer), onResult), init);
+    return new Response(rewritten(await readText(answer), onResult), init);
   const events = rewrittenEvents(answer, onResult);
   const encoder = new TextEncoder();
   const body = new ReadableStream<Uint8Array>({

@@ -1,6 +1,6 @@
 import { isProblem, Problem } from "../errors/problem.ts";
 import { requestUrl } from "../firewall/address.ts";
-import { textOf } from "../firewall/answer.ts";
+import { readText } from "../firewall/answer.ts";
 import { createFirewall } from "../firewall/firewall.ts";
 import { kindOf } from "../firewall/kinds/index.ts";
 import type { AskIssuer } from "../firewall/kinds/kind.ts";
@@ -34,7 +34,7 @@ export async function issue(env: Env, workspaceId: string, fields: Fields): Prom
   });
   const ask: AskIssuer = async (request) => {
     const response = await firewall.send({ ...request, keepFoundSecrets: true, maxBytes: MAX_ANSWER_BYTES });
-    return { status: response.status, text: await textOf(response) };
+    return { status: response.status, text: await readText(response) };
   };
   try {
     return await issuer.issue(url, fields, ask);

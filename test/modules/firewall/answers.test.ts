@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { textOf } from "../../../src/firewall/answer.ts";
+import { readText } from "../../../src/firewall/answer.ts";
 import { failure, guarded, SECRET, streamOf } from "./outside.ts";
 
 const untilAborted = (signal) =>
@@ -20,7 +20,7 @@ test("an answer is redacted in its headers, and in a body that arrives byte by b
   expect(response.status).toBe(418);
   expect(JSON.stringify(response)).not.toContain("9041");
   expect([...response.headers]).toEqual([["x-echo", "[REDACTED]"]]);
-  expect(JSON.parse(await textOf(response))).toEqual({ note: "naïve 🛰", echo: "[REDACTED]" });
+  expect(JSON.parse(await readText(response))).toEqual({ note: "naïve 🛰", echo: "[REDACTED]" });
 });
 
 test("an answer without a body passes", async () => {
@@ -53,7 +53,7 @@ test("silence ends a call, before the answer and within it", async () => {
   const silent = { code: "UZ-TOOL-003", message: expect.stringContaining("silent for 0.02 s") };
   expect(await failure(send({ timeoutMs: 20 }))).toMatchObject(silent);
   const response = await send({ url: "https://a.test/body", timeoutMs: 20 });
-  expect(await failure(textOf(response))).toMatchObject(silent);
+  expect(await failure(readText(response))).toMatchObject(silent);
 });
 
 test("ending the run ends a call in flight", async () => {
@@ -73,7 +73,7 @@ test("a body past its limit fails, and the rest is not fetched", async () => {
     });
   const { send } = guarded(() => new Response(body()));
   const response = await send({ maxBytes: 2 ** 20 });
-  expect(await failure(textOf(response))).toMatchObject({
+  expect(await failure(readText(response))).toMatchObject({
     code: "UZ-TOOL-007",
     message: expect.stringContaining("1 MiB"),
   });
@@ -97,6 +97,6 @@ test.each([
 
 test("a byte order mark is dropped, unless the request keeps it", async () => {
   const { send } = guarded(() => new Response('\ufeff{"ok":true}'));
-  expect(await textOf(await send())).toBe('{"ok":true}');
-  expect(await textOf(await send({ keepBom: true }))).toBe('\ufeff{"ok":true}');
+  expect(await readText(await send())).toBe('{"ok":true}');
+  expect(await readText(await send({ keepBom: true }))).toBe('\ufeff{"ok":true}');
 });

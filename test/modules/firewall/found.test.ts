@@ -11,7 +11,7 @@ import {
   property,
 } from "fast-check";
 import { expect, test } from "vitest";
-import { textOf } from "../../../src/firewall/answer.ts";
+import { readText } from "../../../src/firewall/answer.ts";
 import { createRedactor } from "../../../src/firewall/redact.ts";
 import { corpus } from "../../corpus/documents.ts";
 import { Random } from "../../corpus/random.ts";
@@ -152,7 +152,7 @@ test("an answer loses them in its headers, and across the chunks of its body", a
   const body = streamOf(['{"access_', `token":"${TOKEN.slice(0, 9)}`, `${TOKEN.slice(9)}"}`]);
   const { send } = guarded(() => new Response(body, { headers: { "x-debug": jwt, "mcp-session-id": jwt } }));
   const response = await send();
-  expect(JSON.parse(await textOf(response))).toEqual({ access_token: "[REDACTED:token]" });
+  expect(JSON.parse(await readText(response))).toEqual({ access_token: "[REDACTED:token]" });
   expect(response.headers.get("x-debug")).toBe("[REDACTED:jwt]");
   expect(response.headers.get("mcp-session-id")).toBe(jwt);
 });

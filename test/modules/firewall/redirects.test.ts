@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { textOf } from "../../../src/firewall/answer.ts";
+import { readText } from "../../../src/firewall/answer.ts";
 import { bearerAuth } from "../../../src/firewall/auth.ts";
 import { credentialA, failure, guarded, redirect, SECRET, TOKEN } from "./outside.ts";
 
@@ -32,7 +32,7 @@ test("a redirect on the same host keeps the credential, and a placeholder in it 
     url: `https://a.test/v2?k=${TOKEN}`,
     headers: { authorization: `Bearer ${SECRET}` },
   });
-  expect([response.url, response.redirected, await textOf(response)]).toEqual([
+  expect([response.url, response.redirected, await readText(response)]).toEqual([
     "https://a.test/v2",
     true,
     "arrived",
@@ -103,7 +103,7 @@ test("GitHub's signed log URL is fetched without credentials, redacted, and not 
     return new Response(`${url} c2lnbmVk+b25jZQ= on 2027-01-01`, { headers: { "content-location": url } });
   }, github);
   const response = await send({ url: JOB_LOG, auth: bearerAuth("github") });
-  expect(await textOf(response)).toBe("https://blobs.test/log.txt?[REDACTED] [REDACTED] on 2027-01-01");
+  expect(await readText(response)).toBe("https://blobs.test/log.txt?[REDACTED] [REDACTED] on 2027-01-01");
   expect(response.headers.get("content-location")).toBe("https://blobs.test/log.txt?[REDACTED]");
   expect(response.url).toBe("https://blobs.test/log.txt");
   expect((await failure(send({ url: SIGNED }))).code).toBe("UZ-FW-001");

@@ -1,5 +1,5 @@
 import { afterEach, vi } from "vitest";
-import { textOf } from "../../../src/firewall/answer.ts";
+import { readText } from "../../../src/firewall/answer.ts";
 import { createFirewall } from "../../../src/firewall/firewall.ts";
 import { createRedactor } from "../../../src/firewall/redact.ts";
 import { secretsOf } from "../../../src/firewall/secrets.ts";
@@ -46,8 +46,8 @@ export function agentWith(credentials, services) {
       signal: stop.signal,
       firewall,
       results: {
-        keep: (source) => textOf({ body: source }),
-        keepLog: async (source) => ({ text: await textOf({ body: source }) }),
+        keep: (source) => readText({ body: source }),
+        keepLog: async (source) => ({ text: await readText({ body: source }) }),
       },
       rememberOwnWork: (marks) => claims.push(...marks),
       ...overrides,

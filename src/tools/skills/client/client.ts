@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isProblem, Problem } from "../../../errors/problem.ts";
-import { type RedactedAnswer, textOf } from "../../../firewall/answer.ts";
+import { type RedactedAnswer, readText } from "../../../firewall/answer.ts";
 import { bearerAuth } from "../../../firewall/auth.ts";
 import type { Firewall, OutboundRequest } from "../../../firewall/types.ts";
 import { clip } from "../../../text/clip.ts";
@@ -112,7 +112,7 @@ export async function send(service: Service, caller: Caller, call: Call): Promis
     if (response.ok) return response;
 
     const { status } = response;
-    const body = await textOf(response).catch(() => "");
+    const body = await readText(response).catch(() => "");
     if (status === 404 && call.mayBeMissing) return { ...response, body: ["null"] };
     const message = `${service.title} answered ${status}: ${clip(body.replace(/\s+/g, " ").trim(), 600) || "no reason given"}`;
     if (status >= 500) throw serviceFault(call, message);
@@ -136,7 +136,7 @@ export async function send(service: Service, caller: Caller, call: Call): Promis
 export async function sendForText(service: Service, caller: Caller, call: Call): Promise<string> {
   const response = await send(service, caller, call);
   try {
-    return await textOf(response);
+    return await readText(response);
   } catch (error) {
     throw serviceFault(call, isProblem(error) ? error.message : `${service.title}'s answer broke off.`);
   }

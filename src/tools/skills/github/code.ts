@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { textOf } from "../../../firewall/answer.ts";
+import { readText } from "../../../firewall/answer.ts";
 import { defineTool, type ToolContext } from "../../tool.ts";
 import { path } from "../client/path.ts";
 import { RAW, repository, type Schemas, streamGithub } from "./api.ts";
@@ -23,7 +23,7 @@ export async function readPath(args: z.infer<typeof fileArguments>, context: Too
     return context.results.keep(response.body);
   }
   const listing: Schemas["content-directory"] | Schemas["content-submodule"] = JSON.parse(
-    await textOf(response),
+    await readText(response),
   );
   const entries = [listing].flat().map(({ path, type, size }) => ({ path, type, size }));
   const left_out = `GitHub lists only the first ${MAX_ENTRIES} entries of a folder. Ask for another by its path.`;
