@@ -1,6 +1,9 @@
 /** How long a check of the watcher's rights holds. Checking for each frame would flood D1 while a reply streams. */
 const CHECK_HOLDS_MS = 1000;
-/** One request may make 1,000 D1 queries, and a check makes up to three. After this many, the client is told to connect again. */
+/**
+ * One request may make 1,000 D1 queries. A check makes up to three, or four once the watcher's role has changed.
+ * After this many checks, or one that fails, the client is told to connect again.
+ */
 const MAX_CHECKS = 250;
 const SERVICE_RESTART = 1012;
 /** What a socket reports when it got no code. These may not be sent on. */
