@@ -6,6 +6,7 @@ import { CHARS_PER_TOKEN } from "../../agent/transcript.ts";
 import { untrusted } from "../../agent/untrusted.ts";
 import type { GatheredRead } from "../../bundle/config.ts";
 import { Problem } from "../../errors/problem.ts";
+import { lazy } from "../../platform/lazy.ts";
 import { clip } from "../../text/clip.ts";
 import { parseJson, stringifyJson } from "../../text/json.ts";
 import { splitAnswer } from "../../tools/answers.ts";
@@ -18,6 +19,8 @@ import { triggerOf } from "./trigger-of.ts";
 
 /** The part of the model's context that gathered results may take together. */
 const CONTEXT_SHARE = 0.4;
+
+export const loadTemplates = lazy(() => import("../../conditions/template.ts"));
 
 type Variables = Record<string, unknown>;
 type Gathered = GatheredRead & ToolResult;
@@ -70,7 +73,7 @@ async function prepare(
   { tool: name, args }: GatheredRead,
   variables: Variables,
 ): Promise<PreparedCall> {
-  const { fillTemplate } = await import("../../conditions/template.ts");
+  const { fillTemplate } = await loadTemplates();
   const refuse = (message: string): PreparedCall => ({
     name,
     args,

@@ -3,7 +3,6 @@ import { skills, tools } from "../../tools/lazy-tools.ts";
 import type { ProfileStore } from "../config/profile-store.ts";
 
 export const loadGather = lazy(() => import("./gather.ts"));
-const loadTemplates = lazy(() => import("../../conditions/template.ts"));
 
 /** Loads what the agent's next run needs before its first model call: its provider, and the code of its `gather`. */
 export async function loadAhead(profile: ProfileStore): Promise<void> {
@@ -16,5 +15,6 @@ export async function loadAhead(profile: ProfileStore): Promise<void> {
   const gathered = [...tools, ...skills.flatMap(({ operations }) => operations)].filter(({ name }) =>
     reads.some(({ tool }) => tool === name),
   );
-  await Promise.all([loadGather(), loadTemplates(), ...gathered.map((tool) => tool.load())]);
+  const { loadTemplates } = await loadGather();
+  await Promise.all([loadTemplates(), ...gathered.map((tool) => tool.load())]);
 }
