@@ -13,6 +13,13 @@ export type ResultHook = (result: Record<string, unknown>) => void;
 export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultHook): Promise<Response> {
   const { status, headers } = answer;
   const init = { status, headers: [...headers] };
+  // A 202 puts any reply off to the standing stream, which is never opened. So it is a stream with no reply.
+  if (status === 202) {
+    await answer.discard();
+    return new Response(null, {
+      headers: { ...Object.fromEntries(headers), "content-type": "text/event-stream" },
+    });
+  }
   if (BODILESS_STATUSES.includes(status)) return new Response(null, init);
   // The status says whether the server refused, even if its explanation breaks off.
   if (!answer.ok) return new Response(await readText(answer).catch(() => ""), init);

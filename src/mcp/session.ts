@@ -1,11 +1,4 @@
-import {
-  Client,
-  type FetchLike,
-  ProtocolError,
-  type RequestOptions,
-  SdkHttpError,
-  StreamableHTTPClientTransport,
-} from "@modelcontextprotocol/client";
+import { Client, type FetchLike, type RequestOptions, SdkHttpError } from "@modelcontextprotocol/client";
 import type { McpServer } from "../bundle/config.ts";
 import { isProblem, Problem } from "../errors/problem.ts";
 import { bearerAuth } from "../firewall/auth.ts";
@@ -13,6 +6,7 @@ import { NotSent } from "../firewall/firewall.ts";
 import type { Firewall } from "../firewall/types.ts";
 import { clip } from "../text/clip.ts";
 import { type ResultHook, rewriteMessages } from "./messages.ts";
+import { isErrorReply, Transport } from "./transport.ts";
 
 const TIMEOUT_MS = 60_000;
 const GOODBYE_TIMEOUT_MS = 2000;
@@ -34,9 +28,7 @@ export async function withSession<Result>(
     // The SDK's diagnostics quote what a server sent, which does not belong in the deployment's logs.
     { versionNegotiation: { mode: "auto" }, listMaxPages: MAX_LIST_PAGES, logger: {} },
   );
-  const transport = new StreamableHTTPClientTransport(new URL(server.url), {
-    fetch: through(firewall, server, onResult),
-  });
+  const transport = new Transport(new URL(server.url), { fetch: through(firewall, server, onResult) });
   // The SDK only reports a broken event stream, and would wait out its timeout.
   const broken = new AbortController();
   client.onerror = (error) => {
@@ -93,6 +85,6 @@ function explain(error: unknown, { name, credential }: McpServer): Problem {
       : `Give "${name}" a \`credential\` under \`mcp\` in TRIGGER.md.`;
     return new Problem("UZ-TOOL-002", message, { hint });
   }
-  const isRefusal = error instanceof ProtocolError || (status !== undefined && status < 500);
+  const isRefusal = isErrorReply(error) || (status !== undefined && status < 500);
   return new Problem(isRefusal ? "UZ-TOOL-002" : "UZ-TOOL-003", message);
 }

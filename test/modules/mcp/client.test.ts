@@ -167,11 +167,26 @@ describe.each([
         new Response(streamOf([new Error("reset")]), { headers: { "content-type": "text/event-stream" } }),
     ],
     ["an oversized answer", () => Response.json("x".repeat(5 * 2 ** 20))],
+    ["a 202, whose reply would come on a stream that is not open", () => new Response(null, { status: 202 })],
+    [
+      "a stream that ends before its reply",
+      () => new Response(": working\n\n", { headers: { "content-type": "text/event-stream" } }),
+    ],
   ])("after %s, a write has an unknown outcome and is not sent again", async (_, onCall) => {
     const { firewall, sent } = connect({ onCall });
     expect((await failure(addNote.run({ note: "x" }, { firewall }))).code).toBe("UZ-TOOL-003");
     expect(sent.filter(({ body }) => body?.includes('"tools/call"'))).toHaveLength(1);
   });
+});
+
+test("a 2025 server that only acknowledges a method that it does not know is still used", async () => {
+  const server = mcpStandIn({ token: SECRET, sessions: true });
+  const { firewall } = guarded(async (request) =>
+    (await request.clone().text()).includes('"server/discover"')
+      ? new Response(null, { status: 202 })
+      : server.fetch(request),
+  );
+  expect(await addNote.run({ note: "x" }, { firewall })).toBe("Saved as note 1.");
 });
 
 test("a write to a server that is down is known not to have happened", async () => {
