@@ -49,8 +49,6 @@ export interface Call extends Pick<OutboundRequest, "keepFoundSecrets" | "keepBo
   headers?: Record<string, string>;
   /** A POST that only reads, or that makes nothing which anyone would see. */
   harmless?: boolean;
-  /** A 404 is an answer and no failure: `sendForJson` resolves with null. */
-  mayBeMissing?: boolean;
   /** The answer will be stored as it arrives, so it may be larger than memory allows. */
   streamed?: boolean;
 }
@@ -60,6 +58,9 @@ const HINTS: Record<number, string> = {
   403: "Give the credential's token the permission that this call needs.",
   404: "Check the names and ids in the call, and that the token may see them.",
 };
+
+/** The service answered 404. */
+export class NotFound extends Problem {}
 
 /** A failure on the service's side. A write may have taken effect before it. */
 export function serviceFault(call: Call, message: string): Problem {
@@ -113,15 +114,13 @@ export async function send(service: Service, caller: Caller, call: Call): Promis
 
     const { status } = response;
     const body = await readText(response).catch(() => "");
-    if (status === 404 && call.mayBeMissing) return { ...response, body: ["null"] };
     const message = `${service.title} answered ${status}: ${clip(body.replace(/\s+/g, " ").trim(), 600) || "no reason given"}`;
     if (status >= 500) throw serviceFault(call, message);
 
     const wait = secondsToWait(service, response, body);
     if (wait === undefined) {
-      throw new Problem("UZ-TOOL-002", message, {
-        hint: service.hints?.[status] ?? HINTS[status],
-      });
+      const Refusal = status === 404 ? NotFound : Problem;
+      throw new Refusal("UZ-TOOL-002", message, { hint: service.hints?.[status] ?? HINTS[status] });
     }
     if (wait > maxWaitSeconds || tries === MAX_TRIES) {
       throw new Problem("UZ-TOOL-002", `${service.title}'s rate limit is reached, so it refused the call.`, {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isProblem } from "../../../errors/problem.ts";
-import { type Call, type Caller, type Service, sendForJson } from "../client/client.ts";
+import { type Call, type Caller, NotFound, type Service, sendForJson } from "../client/client.ts";
 import { path } from "../client/path.ts";
 import { type Readers, sendForRecords } from "../client/stream-json.ts";
 
@@ -41,10 +41,12 @@ export function pathOf({ apiVersion, plural }: Resource, namespace?: string, nam
 
 /** Resolves with undefined if the object does not exist. */
 export async function find<Found>(caller: Caller, objectPath: string): Promise<Found | undefined> {
-  return (
-    (await sendForJson<Found | null>(KUBERNETES, caller, { path: objectPath, mayBeMissing: true })) ??
-    undefined
-  );
+  try {
+    return await sendForJson<Found>(KUBERNETES, caller, { path: objectPath });
+  } catch (error) {
+    if (error instanceof NotFound) return undefined;
+    throw error;
+  }
 }
 
 /** Reads a list page by page, up to MAX_ITEMS. Resolves with whether that was all of it. */
