@@ -4,7 +4,8 @@ import { parse, serialize } from "hono/utils/cookie";
 import { Problem } from "../errors/problem.ts";
 import { database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
-import { isSameSecret, keyedHash, type Signer } from "./secrets.ts";
+import { isSameSecret } from "../text/sha256.ts";
+import { keyedHash, type Signer } from "./secrets.ts";
 import { browserSessions, type Member, members, refreshTokens, users } from "./tables.ts";
 
 export const SESSION_SECONDS = 7 * 24 * 3600;

@@ -5,6 +5,7 @@ import { Problem } from "../errors/problem.ts";
 import { openTenant } from "../fleet/tenants.ts";
 import { type Database, database } from "../platform/database.ts";
 import type { Env } from "../platform/env.ts";
+import { isSameSecret } from "../text/sha256.ts";
 import { invitationsFor, openInvitation } from "./invitations.ts";
 import {
   type AccountForm,
@@ -15,7 +16,6 @@ import {
 } from "./newcomer.ts";
 import { OWNER } from "./principal.ts";
 import { clientOf, countAttempt, limitFailures } from "./rate-limits.ts";
-import { isSameSecret } from "./secrets.ts";
 import { isSignUpOpen, secretOf } from "./settings.ts";
 import { invitations, type Member, members } from "./tables.ts";
 

@@ -1,4 +1,5 @@
-import { isSameSecret, keyedHash, type Signer } from "./secrets.ts";
+import { isSameSecret } from "../text/sha256.ts";
+import { keyedHash, type Signer } from "./secrets.ts";
 
 const LIFETIME_MS = 10 * 60_000;
 

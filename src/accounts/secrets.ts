@@ -1,4 +1,4 @@
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { sha256 } from "../text/sha256.ts";
 import { type AccountSettings, secretOf } from "./settings.ts";
 
@@ -16,10 +16,6 @@ export const PREFIXES = {
 /** How a secret is stored. With 256 random bits in it, a slow or salted hash would add nothing. */
 export function hashOf(secret: string): string {
   return sha256(secret).toString("hex");
-}
-
-export function isSameSecret(given: string, expected: string): boolean {
-  return timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hashOf(expected)));
 }
 
 export function newSecret(kind: keyof typeof PREFIXES): { secret: string; hash: string } {

@@ -1,8 +1,9 @@
 import { eq } from "drizzle-orm";
-import { isSameSecret, keyedHash } from "../../accounts/secrets.ts";
+import { keyedHash } from "../../accounts/secrets.ts";
 import { type Member, members } from "../../accounts/tables.ts";
 import { database } from "../../platform/database.ts";
 import type { Env } from "../../platform/env.ts";
+import { isSameSecret } from "../../text/sha256.ts";
 import { isAtLeast } from "../../wording/roles.ts";
 
 /** Each operator gets a nonce of their own, so that it is worth nothing once they have left. */

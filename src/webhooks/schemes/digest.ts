@@ -13,10 +13,7 @@ interface Signed {
   body: Uint8Array;
 }
 
-async function keyOf({
-  secret,
-  secretEncoding = "utf8",
-}: Pick<Signed, "secret" | "secretEncoding">): Promise<CryptoKey> {
+async function keyOf({ secret, secretEncoding = "utf8" }: Signed): Promise<CryptoKey> {
   const name = `${secretEncoding}:${secret}`;
   let key = keys.get(name);
   if (!key) {
@@ -53,10 +50,6 @@ export async function isSigned(signed: Signed, offered: string[]): Promise<boole
     if (await isSame(key, bytes, digest)) return true;
   }
   return false;
-}
-
-export async function isSameSecret(offered: string, secret: string): Promise<boolean> {
-  return isSame(await keyOf({ secret }), Buffer.from(offered), Buffer.from(secret));
 }
 
 /** What follows `prefix` in each item of a header's list. */

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { isSameSecret } from "./digest.ts";
+import { isSameSecret } from "../../text/sha256.ts";
 import type { Scheme } from "./scheme.ts";
 
 /** The secret itself, as a bearer token, as the password of Basic authentication or in a named header, for senders that cannot sign. */
@@ -14,8 +14,8 @@ export function tokenScheme(header = "authorization", prefix?: string): Scheme {
       const value = headers[header];
       if (!value) return { kind: "missing", header };
       const offered = isBearer ? [value.replace(/^bearer +/i, ""), ...basicPassword(value)] : [value];
-      const matches = await Promise.all(offered.map((each) => isSameSecret(each, expected + secret)));
-      return matches.includes(true) ? undefined : { kind: "mismatch", header };
+      const matches = offered.some((each) => isSameSecret(each, expected + secret));
+      return matches ? undefined : { kind: "mismatch", header };
     },
 
     async sign({ secret }) {
