@@ -36,5 +36,6 @@ export const catalog: Catalog = {
     operations: skill.operations.map(callable),
   })),
   senders: senders.map(({ name }) => name),
+  eventNamesOf: (source) => senders.find(({ name }) => name === source)?.eventNames,
   serviceOfCredential: (name) => serviceOfCredential(name)?.name,
 };

@@ -20,11 +20,18 @@ export interface CatalogSkill {
   operations: readonly Callable[];
 }
 
+/** The events that a sender is known to send, in lower case. */
+export interface EventNames {
+  actionsByType: Record<string, readonly string[] | "any">;
+  hasOtherTypes?: boolean;
+}
+
 /** What the platform offers. */
 export interface Catalog {
   tools: readonly Callable[];
   skills: readonly CatalogSkill[];
   senders: readonly string[];
+  eventNamesOf(source: string): EventNames | undefined;
   serviceOfCredential(name: string): string | undefined;
 }
 

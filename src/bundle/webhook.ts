@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { Signature, WebhookTrigger } from "./config.ts";
 import { checkWebhookSecret } from "./credentials.ts";
 import { type Entry, type Located, valuesOf } from "./entry.ts";
+import { warnOfUnknownEvents } from "./event-names.ts";
 import { expression } from "./expressions.ts";
 import { key, keyWithDefault, mapOf, type Values } from "./keys.ts";
 import type { ParseContext } from "./parse-context.ts";
@@ -89,6 +90,9 @@ export function readWebhook(
   ) {
     reportUnknownSource(source, keys.source.entry, keys.signature.entry, catalog.senders);
   }
+
+  const eventNames = catalog.eventNamesOf(source);
+  if (eventNames) warnOfUnknownEvents(events.value, source, eventNames);
 
   const named = [signed.secret_ref, keys.credential_name].find(({ entry }) => entry.isPresent) ?? keys.source;
   const credential = named.value ?? source;

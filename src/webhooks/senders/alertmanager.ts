@@ -11,6 +11,7 @@ export const alertmanager: Sender = {
   setup:
     "In alertmanager.yml, add the URL under a receiver's `webhook_configs`, with `webhook_secret` as `http_config.authorization.credentials` or as the password of `basic_auth`.",
   scheme: tokenScheme(),
+  eventNames: { actionsByType: { firing: [], resolved: [] } },
 
   event: ({ payload }) => ({ type: textAt(payload, "status") }),
   incident: alertGroup,

@@ -13,6 +13,7 @@ export const cloudwatch: Sender = {
   setup:
     "Store the ARN of the alarms' SNS topic as `webhook_secret`, then subscribe the URL to that topic over HTTPS, with raw message delivery off.",
   scheme: snsScheme,
+  eventNames: { actionsByType: { alarm: [], ok: [], insufficient_data: [], notification: [] } },
   // Whoever holds one of these can begin or end the subscription.
   secretFields: ["Token", "SubscribeURL", "UnsubscribeURL"],
 

@@ -19,6 +19,23 @@ export const github: Sender = {
   scheme: hmacScheme({ header: "x-hub-signature-256", prefix: "sha256=" }),
   forms: "payload",
   requiredHeaders: [EVENT, DELIVERY],
+  eventNames: {
+    actionsByType: {
+      workflow_run: ["requested", "in_progress", "completed"],
+      workflow_job: ["queued", "waiting", "in_progress", "completed"],
+      check_run: ["created", "completed", "rerequested", "requested_action"],
+      check_suite: ["requested", "rerequested", "completed"],
+      deployment: ["created"],
+      deployment_status: ["created"],
+      status: [],
+      push: [],
+      issues: "any",
+      issue_comment: "any",
+      pull_request: "any",
+      release: "any",
+    },
+    hasOtherTypes: true,
+  },
   eventHeaders: [EVENT],
 
   event: ({ headers, payload }) => ({ type: headers[EVENT], action: textAt(payload, "action") }),

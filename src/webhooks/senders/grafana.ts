@@ -1,6 +1,6 @@
 import { joined, listAt, textAt } from "../fields.ts";
 import { hmacScheme } from "../schemes/hmac.ts";
-import { alertGroup } from "./alertmanager.ts";
+import { alertGroup, alertmanager } from "./alertmanager.ts";
 import type { Sender } from "./sender.ts";
 
 export const grafana: Sender = {
@@ -8,6 +8,7 @@ export const grafana: Sender = {
   setup:
     "In Grafana's Alerting > Contact points, add a Webhook with the URL, and `webhook_secret` as the secret under HMAC Signature.",
   scheme: hmacScheme({ header: "x-grafana-alerting-signature" }),
+  eventNames: alertmanager.eventNames,
 
   event: ({ payload }) => ({ type: textAt(payload, "status") }),
   /** Grafana sends no id. The key is the whole set of alerts, so one new or resolved alert is a new event. */

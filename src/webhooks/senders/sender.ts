@@ -1,3 +1,4 @@
+import type { EventNames } from "../../bundle/parse-context.ts";
 import { clip } from "../../text/clip.ts";
 import type { HeaderMap, Scheme } from "../schemes/scheme.ts";
 
@@ -76,6 +77,8 @@ export interface Sender {
   requiredHeaders?: string[];
   /** The headers that `event` reads, which are stored with the payload. */
   eventHeaders?: string[];
+  /** What a trigger's `events` is checked against. */
+  eventNames?: EventNames;
   /** Fields, at any depth, that hold a secret. They are removed before anything else reads the payload. */
   secretFields?: string[];
   /** It takes any status but 200 for a failure. */
