@@ -34,7 +34,7 @@ export async function readArchive(folder: string): Promise<Archive> {
     agents.push({
       folder: own,
       ...(await checkHistory(own)),
-      ...(await parseFiles((await readFiles(own)).files)),
+      ...(await parseFiles((await readFiles(own)).files, { wereInstalled: true })),
       belongings: await readJson(own, FILES.belongings, belongingsSchema),
     });
   }

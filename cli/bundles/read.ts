@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentConfig, BundleFiles } from "../../src/bundle/config.ts";
+import type { ParseOptions } from "../../src/bundle/parse-context.ts";
 import { withRunbooks } from "../../src/bundle/with-runbooks.ts";
 import { CliError, type LineIssue } from "../frame/errors.ts";
 import { readText } from "../input/read-text.ts";
@@ -47,12 +48,12 @@ export async function readFiles(folder: string): Promise<Pick<Bundle, "files" | 
   return { files: withRunbooks(files, runbooks), warnings };
 }
 
-export async function parseFiles(files: BundleFiles): Promise<Bundle> {
+export async function parseFiles(files: BundleFiles, options?: ParseOptions): Promise<Bundle> {
   const [{ parseBundle }, { catalog }] = await Promise.all([
     import("../../src/bundle/parse.ts"),
     import("../../src/catalog.ts"),
   ]);
-  return { files, ...parseBundle(files, catalog) };
+  return { files, ...parseBundle(files, catalog, undefined, options) };
 }
 
 /** Letter case is ignored, so that a folder which works on macOS works on Linux too. */

@@ -79,19 +79,3 @@ function readBlock(block: Entry, top: Entries): Entries {
   }
   return runtime;
 }
-
-/** A key below the closing `---` is prose, so a gate appended to the file would guard nothing. */
-export function warnOfKeysInBody(root: Entry, body: string, bodyLine: number): void {
-  let isCode = false;
-  for (const [index, line] of body.split("\n").entries()) {
-    if (/^(```|~~~)/.test(line)) isCode = !isCode;
-    const key = line.match(/^([\w-]+):/)?.[1];
-    if (isCode || !key || !(key === BLOCK || isRuntimeKey(key))) continue;
-    root.source.findings.warnings.push({
-      file: root.source.file,
-      line: bodyLine + index,
-      message: `${key} is below the frontmatter, so it is only description.`,
-      hint: "Move it above the closing ---.",
-    });
-  }
-}

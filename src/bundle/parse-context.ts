@@ -51,7 +51,12 @@ export interface WorkspaceFacts {
   chains: Record<string, readonly string[]>;
 }
 
-export interface ParseContext {
+export interface ParseOptions {
+  /** The files are an earlier version or an export, which some release has accepted. */
+  wereInstalled?: boolean;
+}
+
+export interface ParseContext extends ParseOptions {
   catalog: Catalog;
   workspace: WorkspaceFacts | undefined;
 }

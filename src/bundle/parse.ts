@@ -7,8 +7,9 @@ import { type Diagnostic, type Findings, forReport, rejection } from "./diagnost
 import { readFile } from "./frontmatter.ts";
 import { readGates } from "./gates.ts";
 import { readIncidents } from "./incidents.ts";
-import { readLayout, warnOfKeysInBody } from "./layout.ts";
-import type { Catalog, ParseContext, WorkspaceFacts } from "./parse-context.ts";
+import { reportKeysInBody } from "./keys-in-body.ts";
+import { readLayout } from "./layout.ts";
+import type { Catalog, ParseContext, ParseOptions, WorkspaceFacts } from "./parse-context.ts";
 import { checkRunbooks } from "./runbooks.ts";
 import { readSettings } from "./settings.ts";
 import { readSkillFile, warnOfLackingCalls } from "./skill-file.ts";
@@ -22,10 +23,11 @@ export function parseBundle(
   files: BundleFiles,
   catalog: Catalog,
   workspace?: WorkspaceFacts,
+  options: ParseOptions = {},
 ): { config: AgentConfig; warnings: Diagnostic[] } {
   const findings: Findings = { errors: [], warnings: [] };
   const { name, instructions } = readSkillFile(files.skill, findings);
-  const config = readTriggerFile(files.trigger, findings, { catalog, workspace });
+  const config = readTriggerFile(files.trigger, findings, { catalog, workspace, ...options });
   checkRunbooks(files, findings);
 
   if (name && config?.name && name.value !== config.name) {
@@ -56,7 +58,7 @@ function readTriggerFile(
       "Start the file with a line of ---, then name, triggers and budget, then another line of ---.";
     return root.error("The frontmatter is missing or empty.", hint);
   }
-  warnOfKeysInBody(root, body, bodyLine);
+  reportKeysInBody(root, body, bodyLine, context.wereInstalled);
 
   const keys = readLayout(root);
   const name = keys.name.value ?? "";

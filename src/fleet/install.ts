@@ -2,7 +2,7 @@ import { and, eq, ne, sql } from "drizzle-orm";
 import { v7 as uuidv7 } from "uuid";
 import type { AgentConfig, BundleFiles } from "../bundle/config.ts";
 import type { Diagnostic } from "../bundle/diagnostics.ts";
-import type { WorkspaceFacts } from "../bundle/parse-context.ts";
+import type { ParseOptions, WorkspaceFacts } from "../bundle/parse-context.ts";
 import { withRunbooks } from "../bundle/with-runbooks.ts";
 import { NO_ACTIVITY, outlineOf } from "../directory/summary.ts";
 import { zombies } from "../directory/tables.ts";
@@ -58,14 +58,14 @@ export async function parseForWorkspace(
   env: Env,
   workspaceId: string,
   files: BundleFiles,
-  replaces?: string,
+  { replaces, ...options }: ParseOptions & { replaces?: string } = {},
 ): Promise<{ config: AgentConfig; warnings: Diagnostic[] }> {
   const [{ parseBundle }, { catalog }, facts] = await Promise.all([
     import("../bundle/parse.ts"),
     import("../catalog.ts"),
     workspaceFacts(env, workspaceId, replaces),
   ]);
-  return parseBundle(files, catalog, facts);
+  return parseBundle(files, catalog, facts, options);
 }
 
 function nameTaken(name: string): Problem {
@@ -95,7 +95,7 @@ export async function parseDraft(
     { skill: draft.skill ?? installed?.skill ?? "", trigger: draft.trigger ?? installed?.trigger ?? "" },
     draft.runbooks ?? installed?.runbooks,
   );
-  return (await parseForWorkspace(env, zombie.workspaceId, files, zombie.name)).config;
+  return (await parseForWorkspace(env, zombie.workspaceId, files, { replaces: zombie.name })).config;
 }
 
 /** Claims the name first. If the rest fails, the agent is listed, and installing again completes it. */
@@ -105,7 +105,9 @@ export async function installZombie(
   files: BundleFiles,
   origin: Origin,
 ): Promise<Installed> {
-  const { config, warnings } = await parseForWorkspace(env, workspace.id, files);
+  const { config, warnings } = await parseForWorkspace(env, workspace.id, files, {
+    wereInstalled: origin.firstNumber !== undefined,
+  });
   const now = Date.now();
   const [zombie] = await database(env)
     .insert(zombies)
@@ -135,7 +137,10 @@ export async function reinstallZombie(
   files: BundleFiles,
   origin: Origin,
 ): Promise<Installed> {
-  const { config, warnings } = await parseForWorkspace(env, zombie.workspaceId, files, zombie.name);
+  const { config, warnings } = await parseForWorkspace(env, zombie.workspaceId, files, {
+    replaces: zombie.name,
+    wereInstalled: origin.restores !== undefined,
+  });
   const isRenamed = config.name !== zombie.name;
   const setName = (name: string) =>
     database(env).update(zombies).set({ name }).where(eq(zombies.id, zombie.id));

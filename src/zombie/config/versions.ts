@@ -68,7 +68,7 @@ export class Versions {
       import("../../bundle/parse.ts"),
       import("../../catalog.ts"),
     ]);
-    return parseBundle(files, catalog).config;
+    return parseBundle(files, catalog, undefined, { wereInstalled: true }).config;
   }
 
   /** Newest first. */

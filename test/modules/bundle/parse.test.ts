@@ -105,8 +105,21 @@ describe("layouts", () => {
   });
 
   test("a key that has slipped below the frontmatter warns, unless it is an example", () => {
-    const { warnings } = parse(`${flat()}gates:\n\`\`\`\nlimits:\n\`\`\``);
-    expect(spelled(warnings)).toEqual([expect.stringMatching(/^6: gates is below the frontmatter/)]);
+    const { warnings } = parse(`${flat()}skills:\nbudget: a dollar a day\n\`\`\`\nlimits:\n\`\`\``);
+    expect(spelled(warnings)).toEqual([
+      expect.stringMatching(/^6: skills is below the frontmatter/),
+      expect.stringMatching(/^7: budget is below the frontmatter/),
+    ]);
+  });
+
+  test.each([
+    "gates:\n  rules: [{ tool: http_request }]",
+    "gates:  # ask first\r\n  rules: [{ tool: http_request }]",
+    "limits: { http_request: 1 }",
+    "budget: { run_dollars: 0.1 }",
+    "x-usezombie:\n  gates: {}",
+  ])("a guard that has slipped below the frontmatter is an error: %j", (guard) => {
+    expect(errorsOf(flat() + guard)).toEqual([expect.stringMatching(/^6: \S+ is below the frontmatter/)]);
   });
 });
 
