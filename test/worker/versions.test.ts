@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { scriptModel } from "./support/outside.ts";
-import { newTenant } from "./support/tenant.ts";
+import { bundle, newTenant } from "./support/tenant.ts";
 
 it("each changed install is a version, which events name, and which a rollback brings back", async () => {
   const model = scriptModel([{ text: "Done." }]);
@@ -33,6 +33,20 @@ it("each changed install is a version, which events name, and which a rollback b
     author: `user:${tenant.userId}`,
   });
   expect((await tenant.ok("GET", `${agent.path}/versions/2`)).source_markdown).toBe("Second prose.");
+});
+
+it("files with a gate below the frontmatter, which 0.1.0 accepted, can be imported and brought back", async () => {
+  const tenant = await newTenant();
+  const files = bundle({ name: "old" });
+  const slipped = { ...files, trigger_markdown: `${files.trigger_markdown}gates:\n  rules: []\n` };
+  expect((await tenant.api("POST", "~/zombies", slipped)).body.error_code).toBe("UZ-ZMB-008");
+
+  const agent = await tenant.installFiles({ ...slipped, version: 4, status: "stopped" });
+  await tenant.ok("PATCH", agent.path, files);
+  expect(await tenant.ok("POST", `${agent.path}/rollback`, {})).toMatchObject({
+    restores: 4,
+    warnings: [{ message: expect.stringContaining("below the frontmatter") }],
+  });
 });
 
 it("an install says each way in which it widens the agent, and a narrower one says none", async () => {
