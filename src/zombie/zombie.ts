@@ -196,7 +196,7 @@ export class Zombie {
       emitWhenSettled: (frame) =>
         this.background.run("cost_not_settled", () => this.#settle().finally(() => this.stream.emit(frame))),
       recorded: (event) => this.troubles.add(event),
-      finished: (event, facts) => applyOutcome(this, event, facts),
+      finished: (event, newPeriods) => applyOutcome(this, event, newPeriods),
     };
   }
 

@@ -59,6 +59,25 @@ describe("retry", () => {
     });
   });
 
+  it("counts an event once, even if it failed before its run could begin", async () => {
+    scriptModel([DONE]);
+    const key = {
+      provider: "mine",
+      base_url: "https://model.test/v1",
+      model: "mine-1",
+      api_key: "key-of-mine-1",
+    };
+    await tenant.credential("mine", { ...key, input_price: 1, output_price: 1, context_tokens: 100_000 });
+    const agent = await tenant.installOnGithub({ provider: "mine" });
+    await tenant.ok("DELETE", "~/credentials/mine");
+    const failure = await run(agent);
+    expect((await retried(agent, failure)).status).toBe("agent_error");
+
+    await agent.reinstall(GITHUB);
+    expect((await retried(agent, failure)).status).toBe("processed");
+    expect((await agent.show()).events_processed).toBe(1);
+  });
+
   it("takes up 1,000 events in one request, once their budget is raised", async () => {
     const model = scriptModel([DONE]);
     const agent = await tenant.installOnGithub(BROKE);
@@ -216,7 +235,7 @@ describe("a delivery that a stopped agent refused", () => {
     ]);
     await agent.retry();
     expect((await agent.settled(event_id)).status).toBe("processed");
-    expect(model.requests).toHaveLength(1);
+    expect([model.requests.length, (await agent.show()).events_processed]).toEqual([1, 1]);
   });
 
   it.each([

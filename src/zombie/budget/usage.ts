@@ -33,15 +33,12 @@ export class Usage {
   }
 
   /** Books a finished event, whose latest try cost `nanos`. A retried event counts as one run, and a dry run as none. */
-  addRun(
-    { id, envelope, outcome }: InboxEvent,
-    { nanos, isRetry }: { nanos: Nanos; isRetry: boolean },
-  ): void {
+  addRun({ id, envelope, outcome }: InboxEvent, nanos: Nanos): void {
     if (!outcome) return;
     const { status, error, deniedBy, run, at } = outcome;
     const before = this.#stored.value;
     const isDry = envelope.replay?.isDry;
-    const runs = isDry || isRetry ? 0 : 1;
+    const runs = isDry || envelope.isCounted ? 0 : 1;
     const failures = error && !deniedBy ? runs : 0;
     this.#stored.set({
       ...before,

@@ -32,11 +32,7 @@ function wasEndedByPerson({ outcome }: InboxEvent): boolean {
 }
 
 /** All that follows from an event's outcome. The state machine calls it, in the outcome's own commit. */
-export function applyOutcome(
-  parts: Parts,
-  event: InboxEvent,
-  { newPeriods, isRetry }: { newPeriods: Period[]; isRetry: boolean },
-): void {
+export function applyOutcome(parts: Parts, event: InboxEvent, newPeriods: Period[]): void {
   const { outcome, envelope } = event;
   if (!outcome) return;
   if (outcome.run) parts.approvals.denyPendingOf(event.seq);
@@ -44,7 +40,7 @@ export function applyOutcome(
   if (["ignored", "filtered", "refused"].includes(outcome.status) && newPeriods.length === 0) return;
 
   const nanos = outcome.run ? costOfCharge({ ...outcome.run, periods: newPeriods }).total : 0;
-  parts.usage.addRun(event, { nanos, isRetry });
+  parts.usage.addRun(event, nanos);
   const line = { zombie_id: parts.profile.id, event_id: event.id, status: outcome.status, cost_nanos: nanos };
   if (outcome.error) logWarning("run_failed", { ...line, code: outcome.error.code });
   else logInfo(parts.logSettings, "run", line);

@@ -58,6 +58,8 @@ export interface Envelope {
   /** The agent's version when the event arrived. */
   version?: number;
   retriedAt?: number;
+  /** An earlier try has counted it among the agent's runs. */
+  isCounted?: boolean;
   /** On a delivery that was kept but not run: what a retry or a live replay needs to take it up. */
   notRun?: { dedupeKey?: string; coalesceKey?: string; isUnwanted?: boolean };
   /** On the record of a hand-off that its target refused. */

@@ -28,7 +28,7 @@ export interface Effects {
   /** Emits once the wallet and D1 know of the runs that have finished. */
   emitWhenSettled(frame: Frame): void;
   /** An event has its outcome. `newPeriods` is the part of its run that has not been charged before. */
-  finished(event: InboxEvent, facts: { newPeriods: Period[]; isRetry: boolean }): void;
+  finished(event: InboxEvent, newPeriods: Period[]): void;
 }
 
 /** An incident for an event that had none, and that incident's lane. */
@@ -159,7 +159,7 @@ export class Events {
     journal.pack();
     this.#move(event, "finish", { outcome, progress: undefined });
     this.#journals.close(journal);
-    this.#effects.finished(event, { newPeriods, isRetry: progress?.billed !== undefined });
+    this.#effects.finished(event, newPeriods);
 
     const frame = completion(event);
     // A person who is told that their message is done will look at its cost next, so that must be in first.
@@ -180,7 +180,8 @@ export class Events {
       stalls: { count: 0, steps: 0 },
       billed: run.periods,
     };
-    const envelope = { ...event.envelope, retriedAt: laterThanOutcome(event) };
+    const isCounted = event.envelope.isCounted || event.outcome?.status !== "refused";
+    const envelope = { ...event.envelope, retriedAt: laterThanOutcome(event), isCounted };
     this.#move(event, "retry", { ...placed(envelope, placement), progress, outcome: undefined });
     this.#effects.forgetFrames(event);
     this.#effects.dispatch(false);

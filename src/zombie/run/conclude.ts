@@ -36,7 +36,15 @@ function continueLater({ parts, event, journal, calls }: Run, notes: string): Ou
   const actor = envelope.carry ? envelope.actor : `continuation:${envelope.actor}`;
   const next = parts.events.accept(
     {
-      envelope: { ...envelope, type: "continuation", actor, carry, retriedAt: undefined, notRun: undefined },
+      envelope: {
+        ...envelope,
+        type: "continuation",
+        actor,
+        carry,
+        retriedAt: undefined,
+        isCounted: undefined,
+        notRun: undefined,
+      },
       request,
       lane: lane ?? undefined,
     },
