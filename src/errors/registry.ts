@@ -140,7 +140,11 @@ export const ERRORS = {
     "Store `webhook_secret` with `zombiectl credential add <source> --data=@-`.",
   ],
   "UZ-WH-030": [413, "Delivery too large", "Send a body of at most 1 MiB."],
-  "UZ-WH-040": [422, "Filter failed", "Guard optional fields with has(), then install again."],
+  "UZ-WH-040": [
+    422,
+    "Filter failed",
+    "Guard optional fields with has(), or convert a field's type, then install again.",
+  ],
   "UZ-WH-050": [
     503,
     "Amazon SNS unreachable",

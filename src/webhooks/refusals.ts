@@ -76,12 +76,13 @@ export async function checkFilter(candidate: Candidate): Promise<Filtered | unde
     const cause = `${place} is false for this payload: ${filter}`;
     return { action: "filter", reason: "filter", cause, nextStep: "To wake for it, loosen that filter." };
   }
-  const problem =
+  const failure =
     result instanceof Error
-      ? new Problem("UZ-WH-040", `${place} failed on this payload: ${result.message}`)
-      : new Problem("UZ-WH-040", `${place} gave neither true nor false for this payload.`, {
-          hint: "Compare the value with something, then install again.",
-        });
+      ? `failed on this payload: ${result.message}`
+      : "gave neither true nor false for this payload.";
+  const problem = new Problem("UZ-WH-040", `${place} ${failure}`, {
+    hint: `${adviceOn(result)}, and install again. Then \`zombiectl replay <agent> <event> --live\` runs this delivery.`,
+  });
   return {
     action: "filter",
     reason: "filter_error",
@@ -89,6 +90,13 @@ export async function checkFilter(candidate: Candidate): Promise<Filtered | unde
     nextStep: problem.hint,
     problem,
   };
+}
+
+function adviceOn(result: unknown): string {
+  if (!(result instanceof Error)) return "Compare the value with something";
+  return /^no such key/i.test(result.message)
+    ? "Guard optional fields with has()"
+    : "Check each field's type in the payload. Where it differs, convert it with double() or string()";
 }
 
 function describe(event: SenderEvent): string {

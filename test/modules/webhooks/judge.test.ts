@@ -62,12 +62,14 @@ describe("filters", () => {
   });
 
   it.each([
-    ["payload.nope == 1", "nope"],
-    ["payload.action", "neither true nor false"],
-  ])("report the failure of %s", async (filter, cause) => {
+    ["payload.nope == 1", "nope", "has()"],
+    ["payload.action > 0.5", "string", "double()"],
+    ["payload.action", "neither true nor false", "Compare"],
+  ])("report the failure of %s", async (filter, cause, advice) => {
     expect(await verdictOf(github({ filter }), workflowRun())).toMatchObject({
       action: "filter",
       cause: expect.stringContaining(cause),
+      nextStep: expect.stringContaining(advice),
       problem: { code: "UZ-WH-040" },
     });
   });
