@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { runOf } from "../../src/client/stages.ts";
 import { isBundleFile, writeBundle } from "../bundles/files.ts";
 import { bundleFolder, readBundle } from "../bundles/read.ts";
-import { type AgentDetail, fetchAgent } from "../client/agents.ts";
+import { fetchAgent } from "../client/agents.ts";
 import { fetchStages, resolveEvent } from "../client/events.ts";
 import { command } from "../frame/command.ts";
 import { CliError, usageError } from "../frame/errors.ts";
@@ -12,6 +12,8 @@ import { REQUEST_MEBIBYTES } from "../input/read-text.ts";
 import { shellWord } from "../output/format.ts";
 import { done, next, warning } from "../output/print.ts";
 import { bold } from "../output/text.ts";
+import { findAgentFolders } from "../project/find.ts";
+import { findProjectFile } from "../project/project-file.ts";
 
 export default command({
   summary: "Save an event as a test case, under the agent's tests/",
@@ -22,7 +24,7 @@ export default command({
   flags: {
     dir: {
       value: "path",
-      description: "the agent's folder (default: the current one if it is, else the agent's name)",
+      description: "the agent's folder (default: the current one, its own in a project, or its name)",
       completes: "paths",
     },
     name: { value: "name", description: "the case's name (default: from the event's name and id)" },
@@ -60,7 +62,7 @@ export default command({
       });
     }
 
-    const folder = dir ?? ((await isFolderOf(".", detail, session.flags.env)) ? "." : detail.name);
+    const folder = dir ?? (await folderOf(detail.name, session.flags.env));
     const wroteBundle = !hasBundle(folder);
     if (wroteBundle) writeBundle(folder, detail);
     const about = (recorded.event.name ?? recorded.event.type).replace(/[\W_]+/g, "-").slice(0, 40);
@@ -84,12 +86,22 @@ export default command({
   },
 });
 
-async function isFolderOf(folder: string, { name }: AgentDetail, env?: string): Promise<boolean> {
-  // Files that are broken just now are still more likely this agent's than not.
+/** The name in a folder's TRIGGER.md, if its files can be read. */
+function agentIn(folder: string, env?: string): Promise<string | undefined> {
   return readBundle(folder, env).then(
-    ({ config }) => config.name === name,
-    () => hasBundle(folder),
+    ({ config }) => config.name,
+    () => undefined,
   );
+}
+
+/** Files that are broken just now are taken for the agent's, if they are here or in a folder of its name. */
+async function folderOf(name: string, env?: string): Promise<string> {
+  if (hasBundle(".") && ((await agentIn(".", env)) ?? name) === name) return ".";
+  const project = findProjectFile(".");
+  for (const folder of project ? findAgentFolders(dirname(project)) : []) {
+    if (((await agentIn(folder, env)) ?? basename(folder)) === name) return folder;
+  }
+  return name;
 }
 
 function hasBundle(path: string): boolean {

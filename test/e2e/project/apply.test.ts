@@ -39,6 +39,23 @@ async function newProject(...files) {
 const many = (count, prose) =>
   Array.from({ length: count }, (_, index) => agentFiles(`a${index}`, "", prose));
 
+test("record puts a case in the agent's own folder of the project, from any of its folders", async () => {
+  const files = agentFiles("ops");
+  const project = await newProject(agentFiles("other"), {
+    "teams/sre/TRIGGER.md": files["agents/ops/TRIGGER.md"],
+    "teams/sre/SKILL.md": files["agents/ops/SKILL.md"],
+  });
+  await project.json("apply --yes");
+  await project.json("steer ops Hello");
+  expect(await project.json("record ops last --name a")).toMatchObject({
+    path: "teams/sre/tests/a.yaml",
+    wrote_bundle: false,
+  });
+  const cwd = join(project.cwd, "agents/other");
+  expect((await project.json("record ops last --name b", { cwd })).path).toBe("../../teams/sre/tests/b.yaml");
+  expect((await project.run("validate")).code).toBe(0);
+});
+
 test("apply installs chain targets first, records the commit, and makes no version of what is unchanged", async () => {
   const project = await newProject(
     agentFiles("a", "chain: [b]"),
