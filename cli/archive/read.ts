@@ -31,6 +31,12 @@ export async function readArchive(folder: string): Promise<Archive> {
   const agents: Archive["agents"] = [];
   for (const { name } of manifest.agents.filter(({ status }) => status !== "killed")) {
     const own = join(folder, "agents", name);
+    if (!existsSync(own)) {
+      throw new CliError("BAD_EXPORT", `The export lists ${name}, but has no folder "${own}".`, {
+        hint: `Put it back, or to leave that agent out, remove it from \`agents\` in ${FILES.workspace}.`,
+        exitCode: 2,
+      });
+    }
     agents.push({
       folder: own,
       ...(await checkHistory(own)),

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratchFolder } from "../support/cleanup.ts";
@@ -120,6 +120,8 @@ describe("export and import", () => {
     expect((await cli.run(["import", scratchFolder()])).stderr).toContain("not a finished export");
     appendFileSync(join(folder, "agents/ops/events.jsonl"), '\n{"event_id": "cut sh');
     expect((await cli.run(["import", folder])).stderr).toContain("events.jsonl:3");
+    rmSync(join(folder, "agents/ops"), { recursive: true });
+    expect((await cli.run(["import", folder])).stderr).toContain("to leave that agent out");
     const manifest = join(folder, "workspace.json");
     writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"ops"', '"../ops"'));
     expect(await cli.run(["import", folder])).toMatchObject({
