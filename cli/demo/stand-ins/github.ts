@@ -66,6 +66,8 @@ export function githubStandIn(options: GithubOptions) {
     await next();
   });
 
+  root.get("/meta", (c) => c.json({ verifiable_password_authentication: false }));
+
   const app = root.basePath(`/repos/${repository}`);
   app.get("/", (c) => c.json({ full_name: repository, default_branch: "main" }));
 

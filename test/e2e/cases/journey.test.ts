@@ -12,6 +12,11 @@ const watched = writeBundle("watched");
 const { cli, dev, stateDir } = await startDev({ args: ["--demo", "--watch", watched] });
 await dev.waitFor(/^Watching/m);
 
+test("doctor finds no fault in the demo's credentials", async () => {
+  const { checks } = JSON.parse((await cli.run(["doctor", "--json"])).stdout);
+  expect(checks.find(({ name }) => name === "credentials_work")).toMatchObject({ ok: true });
+});
+
 test("the demo's event becomes a case that a tightened TRIGGER.md fails, and the change is tried and undone", async () => {
   const cwd = scratchFolder();
   const run = (...args) => cli.run(args, { cwd });
