@@ -25,7 +25,7 @@ export function explanationOf({ error, cause, next_step, event_id }: EventRow): 
   return {
     code: error?.code,
     cause: cause ?? error?.message,
-    // The step is written before its event has an id.
+    // Rows that release 0.1.0 wrote have this placeholder.
     next_step: (next_step ?? error?.hint)?.replace("<event>", event_id),
   };
 }

@@ -112,6 +112,20 @@ describe("a delivery that does not run", () => {
     expect((await agent.deliver()).status).toBe(200);
     expect(await agent.events()).toMatchObject([{ status: "filtered", error: { code: "UZ-WH-040" } }]);
   });
+
+  it("runs by the command that it names, once its filter is mended", async () => {
+    scriptModel([{ text: "Done." }]);
+    const trigger = { type: "webhook", source: "github", credential_name: "hook" };
+    const agent = await tenant.installOnGithub({}, { filter: "payload.rate > 0.5" });
+    const sent = { payload: '{"rate":"0.9"}', event: "push" };
+    const { event_id, next_step } = await tenant.ok("POST", `${agent.path}/test-deliveries`, sent);
+    expect(next_step).toContain(`zombiectl replay ${agent.name} ${event_id} --live`);
+    expect(await agent.events()).toMatchObject([{ next_step }]);
+
+    await agent.reinstall({ triggers: [{ ...trigger, filter: "double(payload.rate) > 0.5" }] });
+    const replay = await tenant.ok("POST", `${agent.path}/events/${event_id}/replay`, { live: true });
+    expect((await agent.settled(replay.event_id)).status).toBe("processed");
+  });
 });
 
 describe("dedupe", () => {

@@ -6,6 +6,7 @@ import { deleteZombie } from "../../fleet/removal.ts";
 import { listZombies, requireZombie } from "../../fleet/zombies.ts";
 import { requireIncident } from "../../history/incidents.ts";
 import { database } from "../../platform/database.ts";
+import { withNames } from "../../zombie/events/next-step.ts";
 import type { Answer } from "../../zombie/intake/place.ts";
 import { zombieOf } from "../../zombie/stub.ts";
 import { decodeCursor, toPage } from "../cursor.ts";
@@ -110,7 +111,10 @@ export const zombieRoutes = [
     const why =
       answer.outcome === "rejected"
         ? { cause: answer.failure.message, next_step: answer.failure.hint }
-        : { cause: answer.cause, next_step: answer.nextStep };
+        : {
+            cause: answer.cause,
+            next_step: answer.nextStep && withNames(answer.nextStep, zombie.name, answer.eventId),
+          };
     const outcome = OUTCOMES[answer.outcome] ?? answer.outcome;
     return {
       source: answer.source,
