@@ -3,6 +3,9 @@ import { zlib } from "../../platform/zlib.ts";
 
 const MAX_PLAIN_CHARS = 32_000;
 
+export const NO_PAYLOAD_HINT =
+  "Check the id with `zombiectl events`. Payloads are kept for 30 days and up to 256 MiB, and an imported event has none.";
+
 let hasStoredOne = false;
 
 /** Loading zlib would delay a cold start by more than one small payload saves, so an isolate's first stays text. */

@@ -5,6 +5,7 @@ import type { InboxEvent } from "../events/event.ts";
 import type { Inbox } from "../events/inbox.ts";
 import type { Entry, Journal } from "../events/journal.ts";
 import type { Journals } from "../events/journals.ts";
+import { NO_PAYLOAD_HINT } from "../events/payload.ts";
 
 /** A recording crosses RPC, whose messages hold 32 MiB. */
 const MAX_CHARS = 8_000_000;
@@ -18,7 +19,7 @@ function storedEvent({ inbox }: RecordParts, eventId: string): InboxEvent {
   const event = inbox.find(eventId);
   if (!event?.request) {
     throw new Problem("UZ-ZMB-012", `The agent holds no payload for event ${eventId}.`, {
-      hint: "Check the id with `zombiectl events`. Payloads are kept for 30 days, and up to 256 MiB.",
+      hint: NO_PAYLOAD_HINT,
     });
   }
   if (event.isCounter) {

@@ -4,11 +4,10 @@ import type { Approvals } from "../approvals/approvals.ts";
 import { sendHandOff } from "../chains/send.ts";
 import { checkMove } from "../config/statuses.ts";
 import { type InboxEvent, isRetriable } from "../events/event.ts";
-
 import type { FailedEvent } from "../events/inbox.ts";
 import type { Journals } from "../events/journals.ts";
-
 import { rootIdOf } from "../events/origin.ts";
+import { NO_PAYLOAD_HINT } from "../events/payload.ts";
 import { type JoinParts, joinStored } from "../incidents/join-stored.ts";
 import { isGroupFull, joined } from "../intake/coalesce.ts";
 import { duplicateOf } from "../intake/not-run.ts";
@@ -34,7 +33,7 @@ function payloadGone(eventId: string): Problem {
     "UZ-ZMB-012",
     `The agent holds no payload for event ${eventId}, so nothing was changed.`,
     {
-      hint: "Check the id with `zombiectl events`. Payloads are kept for 30 days, and up to 256 MiB.",
+      hint: NO_PAYLOAD_HINT,
     },
   );
 }
