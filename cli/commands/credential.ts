@@ -12,7 +12,7 @@ import { localTime, oneLine } from "../output/format.ts";
 import { done, warning } from "../output/print.ts";
 import { fields, table } from "../output/table.ts";
 import { bold, withCommands } from "../output/text.ts";
-import { storedLines } from "../views/credential.ts";
+import { slipWarnings, storedLines } from "../views/credential.ts";
 import { retriableLines } from "../views/retries.ts";
 import { connect } from "./credential-connect.ts";
 import { test } from "./credential-test.ts";
@@ -72,7 +72,8 @@ const add = command({
     const { data, remove, replace = false } = sources;
     const params = await session.workspace();
     const overwrite = force || replace || remove.length > 0;
-    const old = (await fetchCredentials(session.api, params)).find((each) => each.name === name);
+    const others = await fetchCredentials(session.api, params);
+    const old = others.find((each) => each.name === name);
     // Nobody should type a secret in only to hear that it was skipped.
     if (old && !overwrite && data === undefined && process.stdin.isTTY) return showSkipped(session, old);
     const { collectFields } = await import("../credentials/collect.ts");
@@ -84,6 +85,7 @@ const add = command({
     if (stored.status === "skipped") return showSkipped(session, stored);
     await session.show(stored, async () => [
       ...storedLines(stored),
+      ...slipWarnings(stored, others),
       ...(await retriableLines(session, { change: "credential" })),
     ]);
   },

@@ -32,6 +32,17 @@ export function storedLines({
   ];
 }
 
+/** Near misses of a name, after which the secret would lie unused. */
+export function slipWarnings({ name, status, fields }: Stored, others: { name: string }[]): Line[] {
+  const twin = status === "stored" && others.find((other) => other.name.toLowerCase() === name.toLowerCase());
+  const field = !fields.includes("webhook_secret") && fields.find((each) => /^webhook.?secret$/i.test(each));
+  return [
+    twin && warning(`${twin.name} is another credential, and is unchanged: letter case counts in a name.`),
+    !!field &&
+      warning(`Deliveries are checked with \`webhook_secret\`, not \`${field}\`. Store it under that name.`),
+  ];
+}
+
 export function missingCredentialsWarning({ name, missing_credentials: missing }: AgentSummary): Line {
   return (
     missing.length > 0 &&

@@ -85,6 +85,14 @@ describe("credential add and test", async () => {
   const tested = async (...args) =>
     JSON.parse((await cli.run(["credential", "test", ...args, "--json"])).stdout).results[0];
 
+  test("a name in another letter case, and a misspelt webhook_secret, are pointed out", async () => {
+    const store = (name, data) =>
+      cli.run(["credential", "add", name, `--data=@${file(JSON.stringify(data))}`]);
+    expect((await store("relay", { webhook_secret: "a-secret-of-the-relay" })).stdout).not.toContain("!");
+    const { stdout } = await store("Relay", { "webhook-secret": "a-secret-of-the-relay" });
+    expect(stdout).toMatch(/relay is another credential.*not `?webhook-secret/s);
+  });
+
   test("a GitHub App that doctor passes works, and one that does not is named", async () => {
     await add(
       "github",
