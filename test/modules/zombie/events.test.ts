@@ -109,10 +109,8 @@ it("a retried run is charged only for what it adds", () =>
     spend(journals.of(event), "2#1", 30);
     events.finish(event, { status: "processed" });
 
-    expect(effects.findLast(([name]) => name === "finished")[2]).toEqual({
-      newPeriods: [period(30)],
-      isRetry: true,
-    });
+    expect(effects.findLast(([name]) => name === "finished")[2]).toEqual([period(30)]);
+    expect(event.envelope.isCounted).toBe(true);
     expect(event.outcome.run).toMatchObject({ version: 7, periods: [period(100), period(30)] });
   }));
 
