@@ -116,7 +116,8 @@ export class Workspaces {
     }
     const { zombie_id } = await api.call("POST /v1/workspaces/{workspace_id}/zombies", {
       params,
-      body: { ...bodyOf(bundle), status },
+      // With a version, as in an import, the files may be those of an earlier release.
+      body: { ...bodyOf(bundle), status, version: 1 },
     });
     return { workspace_id, zombie_id };
   }

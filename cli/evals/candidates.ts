@@ -30,7 +30,7 @@ async function readOtherVersion(session: Session, evals: Eval[], against: string
     "GET /v1/workspaces/{workspace_id}/zombies/{zombie_id}/versions/{version}",
     { params: { ...(await session.agent(agents[0] ?? "")), version } },
   );
-  return parseFiles(filesOf(installed));
+  return parseFiles(filesOf(installed), { wereInstalled: true });
 }
 
 /** Each model with each version. The others are compared with the first. */

@@ -22,5 +22,5 @@ export function prepareAgent({ files }: Bundle, { isChosen }: Model): Promise<Bu
   const trigger = `---\n${document.toString({ lineWidth: 0 })}---\n${body}`;
   const isChanged = /\b(schedule|model|fallback)["']?\s*:/i.test(yaml);
   // Where nothing changes, errors keep naming the lines of the file as it was written.
-  return parseFiles(isChanged ? { ...files, trigger } : files);
+  return parseFiles(isChanged ? { ...files, trigger } : files, { wereInstalled: true });
 }

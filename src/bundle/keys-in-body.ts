@@ -1,8 +1,8 @@
 import type { Entry } from "./entry.ts";
 import { BLOCK, isRuntimeKey } from "./layout.ts";
 
-/** Without one of these, an agent may do more than its author meant. */
-const GUARDS = [BLOCK, "gates", "limits", "budget"];
+/** Without one of these, an agent is not held to what its author meant. */
+const GUARDS = [BLOCK, "gates", "limits", "budget", "require"];
 /** A key, and then any sentence. What is meant as YAML has a bracket there, or goes on in the next line. */
 const KEY_LINE = /^([\w-]+):\s*([^\s[{#])?/;
 

@@ -52,7 +52,7 @@ export interface WorkspaceFacts {
 }
 
 export interface ParseOptions {
-  /** The files are an earlier version or an export, which some release has accepted. */
+  /** The files may be an earlier version or an export, so what only a later release refuses is a warning. */
   wereInstalled?: boolean;
 }
 

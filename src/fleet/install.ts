@@ -95,7 +95,8 @@ export async function parseDraft(
     { skill: draft.skill ?? installed?.skill ?? "", trigger: draft.trigger ?? installed?.trigger ?? "" },
     draft.runbooks ?? installed?.runbooks,
   );
-  return (await parseForWorkspace(env, zombie.workspaceId, files, { replaces: zombie.name })).config;
+  const options = { replaces: zombie.name, wereInstalled: files.trigger === installed?.trigger };
+  return (await parseForWorkspace(env, zombie.workspaceId, files, options)).config;
 }
 
 /** Claims the name first. If the rest fails, the agent is listed, and installing again completes it. */

@@ -50,7 +50,8 @@ type Checked = Pick<AgentPlan, "errors" | "warnings"> & { config?: AgentConfig }
 
 function tryParse(files: BundleFiles, workspace?: WorkspaceFacts): Checked {
   try {
-    return { ...parseBundle(files, catalog, workspace), errors: [] };
+    // A rollback is previewed as a plan of an earlier version.
+    return { ...parseBundle(files, catalog, workspace, { wereInstalled: true }), errors: [] };
   } catch (error) {
     if (!isProblem(error) || !error.extra?.errors) throw error;
     return { errors: error.extra.errors as Diagnostic[], warnings: [] };
