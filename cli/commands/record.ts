@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { runOf } from "../../src/client/stages.ts";
 import { isBundleFile, writeBundle } from "../bundles/files.ts";
-import { bundleFolder, readBundle } from "../bundles/read.ts";
+import { bundleFolder, readFiles } from "../bundles/read.ts";
 import { fetchAgent } from "../client/agents.ts";
 import { fetchStages, resolveEvent } from "../client/events.ts";
 import { command } from "../frame/command.ts";
@@ -62,7 +62,7 @@ export default command({
       });
     }
 
-    const folder = dir ?? (await folderOf(detail.name, session.flags.env));
+    const folder = dir ?? (await folderOf(detail.name));
     const wroteBundle = !hasBundle(folder);
     if (wroteBundle) writeBundle(folder, detail);
     const about = (recorded.event.name ?? recorded.event.type).replace(/[\W_]+/g, "-").slice(0, 40);
@@ -86,20 +86,23 @@ export default command({
   },
 });
 
-/** The name in a folder's TRIGGER.md, if its files can be read. */
-function agentIn(folder: string, env?: string): Promise<string | undefined> {
-  return readBundle(folder, env).then(
-    ({ config }) => config.name,
-    () => undefined,
-  );
+/** The name that a folder's TRIGGER.md gives. It is read alone, since the rest may be broken or need variables. */
+async function agentIn(folder: string): Promise<string | undefined> {
+  const { readFile } = await import("../../src/bundle/frontmatter.ts");
+  const { trigger } = (await readFiles(folder).catch(() => undefined))?.files ?? { trigger: "" };
+  const name = readFile("TRIGGER.md", trigger, { errors: [], warnings: [] })
+    ?.root.pairs()
+    .get("name")
+    ?.data();
+  return typeof name === "string" ? name.toLowerCase() : undefined;
 }
 
-/** Files that are broken just now are taken for the agent's, if they are here or in a folder of its name. */
-async function folderOf(name: string, env?: string): Promise<string> {
-  if (hasBundle(".") && ((await agentIn(".", env)) ?? name) === name) return ".";
+/** A folder whose agent has no readable name is taken for this one's if it is the current one, or has its name. */
+async function folderOf(name: string): Promise<string> {
+  if (hasBundle(".") && ((await agentIn(".")) ?? name) === name) return ".";
   const project = findProjectFile(".");
   for (const folder of project ? findAgentFolders(dirname(project)) : []) {
-    if (((await agentIn(folder, env)) ?? basename(folder)) === name) return folder;
+    if (((await agentIn(folder)) ?? basename(folder)) === name) return folder;
   }
   return name;
 }

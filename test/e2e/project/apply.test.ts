@@ -54,6 +54,9 @@ test("record puts a case in the agent's own folder of the project, from any of i
   const cwd = join(project.cwd, "agents/other");
   expect((await project.json("record ops last --name b", { cwd })).path).toBe("../../teams/sre/tests/b.yaml");
   expect((await project.run("validate")).code).toBe(0);
+
+  project.write(agentFiles("other", "skils: [slack]"));
+  expect((await project.json("record ops last --name c", { cwd })).path).toBe("../../teams/sre/tests/c.yaml");
 });
 
 test("apply installs chain targets first, records the commit, and makes no version of what is unchanged", async () => {
