@@ -120,7 +120,7 @@ describe("a delivery that does not run", () => {
     const sent = { payload: '{"rate":"0.9"}', event: "push" };
     const { event_id, next_step } = await tenant.ok("POST", `${agent.path}/test-deliveries`, sent);
     expect(next_step).toContain(`zombiectl replay ${agent.name} ${event_id} --live`);
-    expect(await agent.events()).toMatchObject([{ next_step }]);
+    expect(await agent.events()).toMatchObject([{ next_step, error: { hint: next_step } }]);
 
     await agent.reinstall({ triggers: [{ ...trigger, filter: "double(payload.rate) > 0.5" }] });
     const replay = await tenant.ok("POST", `${agent.path}/events/${event_id}/replay`, { live: true });

@@ -6,7 +6,7 @@ import { jsonExcerpt, valueExcerpt } from "../../text/excerpt.ts";
 import type { Profile } from "../config/profile.ts";
 import { type InboxEvent, isRetriable } from "../events/event.ts";
 import { type Entry, stepsOf } from "../events/journal.ts";
-import { nextStepOf } from "../events/next-step.ts";
+import { nextStepOf, withNames } from "../events/next-step.ts";
 
 /** How much of each text a row holds, in characters. `steps` is shared by all of a run's steps. */
 export interface Detail {
@@ -129,7 +129,7 @@ export function eventRow(agent: Profile, event: InboxEvent, entries: Entry[], de
     provider: (run ?? event.progress)?.provider,
     model: (run ?? event.progress)?.model,
     failure_label: (error && FAILURE_LABELS[error.code]) ?? null,
-    error,
+    error: error && { ...error, hint: withNames(error.hint, agent.config.name, event.id) },
     cause: outcome?.cause ?? error?.message ?? envelope.incident?.note,
     next_step: nextStepOf(event, agent.config.name),
     denied_by: outcome?.deniedBy,
