@@ -8,7 +8,7 @@ const MAX_TYPO_DISTANCE = 2;
 
 /** What to write in place of a name that the sender never uses. Undefined when it may use that name. */
 function correctionOf(name: string, { actionsByType, hasOtherTypes }: EventNames): string | undefined {
-  const [type = "", action] = name.toLowerCase().split(".");
+  const [type = "", action] = name.toLowerCase().split(/\.(.*)/);
   const types = Object.keys(actionsByType);
   if (!types.includes(type)) {
     const isMistake = !hasOtherTypes || types.some((known) => distance(known, type) <= MAX_TYPO_DISTANCE);

@@ -11,6 +11,7 @@ test.each([
   ["grafana", "ok", "Use one of: firing, resolved."],
   ["cloudwatch", "ALARMS", 'Did you mean "alarm"?'],
   ["github", "workflow_run.failed", "workflow_run.completed. Test anything else"],
+  ["github", "workflow_run.completed.failure", "such as a conclusion, in `filter`"],
   ["github", "workflow-run", 'Did you mean "workflow_run"?'],
   ["github", "issue.opened", 'Did you mean "issues"?'],
 ])("%s never sends %s, so that warns", (source, name, advice) => {
