@@ -2,6 +2,8 @@ import { type RedactedAnswer, readText } from "../firewall/answer.ts";
 import { isContainer, tryParseJson } from "../text/json.ts";
 
 const BODILESS_STATUSES = [204, 205, 304];
+/** JSON without this cannot be the reply to a request. */
+const REPLY_ID = /"id"\s*:/;
 
 /** Sees each result before the SDK does, and may change it. */
 export type ResultHook = (result: Record<string, unknown>) => void;
@@ -13,18 +15,18 @@ export type ResultHook = (result: Record<string, unknown>) => void;
 export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultHook): Promise<Response> {
   const { status, headers } = answer;
   const init = { status, headers: [...headers] };
-  // A 202 puts any reply off to the standing stream, which is never opened. So it is a stream with no reply.
+  // A 202 puts any reply off to the standing stream, which is never opened.
   if (status === 202) {
     await answer.discard();
-    return new Response(null, {
-      headers: { ...Object.fromEntries(headers), "content-type": "text/event-stream" },
-    });
+    return withoutReply(answer);
   }
   if (BODILESS_STATUSES.includes(status)) return new Response(null, init);
   // The status says whether the server refused, even if its explanation breaks off.
   if (!answer.ok) return new Response(await readText(answer).catch(() => ""), init);
-  if (headers.get("content-type")?.includes("application/json"))
-    return new Response(rewritten(await readText(answer), onResult), init);
+  if (headers.get("content-type")?.includes("application/json")) {
+    const json = await readText(answer);
+    return REPLY_ID.test(json) ? new Response(rewritten(json, onResult), init) : withoutReply(answer);
+  }
   const events = rewrittenEvents(answer, onResult);
   const encoder = new TextEncoder();
   const body = new ReadableStream<Uint8Array>({
@@ -36,6 +38,13 @@ export async function rewriteMessages(answer: RedactedAnswer, onResult?: ResultH
     cancel: async () => void (await events.return(undefined)),
   });
   return new Response(body, init);
+}
+
+/** An event stream that has ended, which is how the transport learns that no reply will come. */
+function withoutReply({ headers }: RedactedAnswer): Response {
+  return new Response(null, {
+    headers: { ...Object.fromEntries(headers), "content-type": "text/event-stream" },
+  });
 }
 
 async function* rewrittenEvents({ body }: RedactedAnswer, onResult?: ResultHook): AsyncGenerator<string> {

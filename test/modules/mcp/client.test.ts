@@ -168,6 +168,7 @@ describe.each([
     ],
     ["an oversized answer", () => Response.json("x".repeat(5 * 2 ** 20))],
     ["a 202, whose reply would come on a stream that is not open", () => new Response(null, { status: 202 })],
+    ["JSON that holds no reply", () => Response.json({ jsonrpc: "2.0", method: "notifications/message" })],
     [
       "a stream that ends before its reply",
       () => new Response(": working\n\n", { headers: { "content-type": "text/event-stream" } }),
