@@ -51,11 +51,11 @@ interface Setup {
   status?: "stopped";
 }
 
-/** Every credential without which the bundle would not install. */
+/** Every credential without which the bundle would not install, or would reject a delivery. */
 function credentialsFor(config: AgentConfig, { credentials, serviceFields }: Setup): Record<string, object> {
-  const { notify, gates } = config;
+  const { notify, gates, incidents, triggers } = config;
   const hasSlack = config.credentials.some((name) => catalog.serviceOfCredential(name) === "slack");
-  const needsSlack = !hasSlack && (gates.slack || (notify && "slack" in notify));
+  const needsSlack = !hasSlack && (gates.slack || incidents?.slack || (notify && "slack" in notify));
   const shapes = [...config.credentials, ...(needsSlack ? ["slack"] : [])].map((name): [string, Shape] => [
     name,
     credentials?.get(name.toLowerCase()) ?? likelyShape(name, config),
@@ -64,12 +64,14 @@ function credentialsFor(config: AgentConfig, { credentials, serviceFields }: Set
     const shape = new Map(shapes).get(notify.webhook) ?? { hosts: [NOWHERE], fields: [], allow_in: [] };
     shapes.push([notify.webhook, { ...shape, fields: [...shape.fields, "url"] }]);
   }
-  return Object.fromEntries(
-    shapes.map(([name, shape]) => {
-      const given = serviceFields?.[catalog.serviceOfCredential(name) ?? name];
-      return [name, { ...madeUp(given ? { ...shape, fields: [] } : shape), ...given }];
-    }),
+  const ofTriggers = triggers.flatMap((trigger) =>
+    trigger.type === "webhook" ? [[trigger.credential, { webhook_secret: randomUUID() }]] : [],
   );
+  const ofCalls = shapes.map(([name, shape]) => {
+    const given = serviceFields?.[catalog.serviceOfCredential(name) ?? name];
+    return [name, { ...madeUp(given ? { ...shape, fields: [] } : shape), ...given }];
+  });
+  return Object.fromEntries([...ofTriggers, ...ofCalls]);
 }
 
 function privateNamesOf({ config }: Bundle): string[] {

@@ -63,7 +63,10 @@ class Runner {
     this.#world = new Map(services.flatMap(({ hosts, running }) => hosts.map((host) => [host, running])));
     this.#recorder.requests.length = 0;
 
-    const serviceFields = Object.fromEntries(services.map(({ name, running }) => [name, running.credential]));
+    const reachable = services.filter(({ hosts }) => hosts.length > 0);
+    const serviceFields = Object.fromEntries(
+      reachable.map(({ name, running }) => [name, running.credential]),
+    );
     const agent = await workspaces.install(bundle, { serviceFields, provider: model.fields });
     const event = testCase.event ?? services.find(({ running }) => running.event)?.running.event;
     if (!event) throw new Error(`${testCase.file} has no event.`);

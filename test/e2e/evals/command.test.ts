@@ -132,3 +132,17 @@ describe("zombiectl eval", () => {
     expect(keyless).toMatchObject({ code: 2, stderr: expect.stringContaining("--without-model") });
   });
 });
+
+it.each(["", "credentials: [alertmanager]", 'incidents: { slack: "#incidents" }'])(
+  "makes up the secrets of an agent that only a webhook wakes, with %j",
+  async (extra) => {
+    const folder = join(scratchFolder(), "pager");
+    writeFiles(folder, {
+      "SKILL.md": "Explain the alert.",
+      "TRIGGER.md": `---\nname: pager\ntrigger: { type: webhook, source: alertmanager }\nbudget: { daily_dollars: 1 }\n${extra}\n---\n`,
+      "evals/slow.yaml": `expect: { facts: [DbSlow], evidence: [DbSlow] }\nworld: { alertmanager: { DbSlow: { summary: slow } } }\n`,
+    });
+    const { code, stdout } = await createCli().run(["eval", folder, "--without-model", "--pass-rate", "100"]);
+    expect(code, stdout).toBe(0);
+  },
+);
