@@ -207,6 +207,8 @@ it("lists all that needs a person, gives each event one status, and finds the fa
   await eventually(names).toEqual(["hasty", "unsure", "asker"]);
   await see(page.getByRole("row", { name: /^unsure/ }), "outcome unknown");
   await page.getByRole("table").getByRole("link", { name: "unsure" }).click();
+  // The overview has links with this word too.
+  await page.getByRole("heading", { name: "unsure" }).waitFor();
   await follow(page, "Failed");
   await see(page.getByRole("list", { name: "Events" }), "outcome unknown");
   await follow(page, "Succeeded");
