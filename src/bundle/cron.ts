@@ -1,6 +1,7 @@
-import { checkSchedule } from "../schedules/slots.ts";
+import { checkSchedule, checkZoneName } from "../schedules/slots.ts";
 import type { CronTrigger } from "./config.ts";
 import { key, keyWithDefault, type Values } from "./keys.ts";
+import type { ParseOptions } from "./parse-context.ts";
 import { single } from "./shapes.ts";
 import { text } from "./values.ts";
 
@@ -13,13 +14,18 @@ export const CRON_KEYS = {
     single(text(64, "Write a zone such as Europe/Berlin.")),
     "UTC",
   ),
-  message: key("What the agent is told", single(text(8192))),
+  message: key("What the agent is told, and the title of an incident that it opens", single(text(8192))),
 };
 
-export function readCron({ schedule, timezone, message }: Values<typeof CRON_KEYS>): CronTrigger {
+export function readCron(
+  { schedule, timezone, message }: Values<typeof CRON_KEYS>,
+  { wereInstalled }: ParseOptions,
+): CronTrigger {
   // Each is checked beside a sound partner, so that its fault lands on its own line.
   const zoneFault = checkSchedule("0 9 * * *", timezone.value);
   if (zoneFault) timezone.entry.error(`${zoneFault}.`, "Leave it out for UTC.");
+  const doubt = !zoneFault && checkZoneName(timezone.value);
+  if (doubt) timezone.entry[wereInstalled ? "warn" : "error"](`${doubt}.`, "Leave it out for UTC.");
   const scheduleFault =
     schedule.value !== undefined && checkSchedule(schedule.value, zoneFault ? "UTC" : timezone.value);
   if (scheduleFault) schedule.entry.error(`${scheduleFault}.`, SCHEDULE_HINT);

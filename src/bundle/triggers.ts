@@ -83,5 +83,5 @@ export function readTriggers(
 
 function readTrigger({ type, keys }: Declared, entry: Entry, calls: Call[], context: ParseContext): Trigger {
   if (type === "webhook") return { ...readWebhook(entry, keys, context), ...readGathering(keys, calls) };
-  return type === "cron" ? { ...readCron(keys), ...readGathering(keys, calls) } : { type: "api" };
+  return type === "cron" ? { ...readCron(keys, context), ...readGathering(keys, calls) } : { type: "api" };
 }

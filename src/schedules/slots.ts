@@ -9,6 +9,7 @@ export interface Timing {
 // As in Vixie cron, `30 2,14 * * *` names times of day, so each runs once when the clocks change.
 const SYNTAX = { mode: "5-part", sloppyRanges: true, fixedTimeRule: "no-wildcard" } as const;
 const MAX_SCHEDULE_CHARS = 256;
+const UNAMBIGUOUS_ZONES = ["UTC", "GMT", "WET", "CET", "EET"];
 const MINUTES_PER_DAY = 24 * 60;
 
 /** Counting every slot of a long downtime would cost more than the number is worth. */
@@ -36,6 +37,12 @@ export function checkSchedule(schedule: string, timezone: string): string | unde
     const fault = (error as Error).message.replace(/^CronPattern: /, "").replace(/\.$/, "");
     return `"${schedule}" is not a cron schedule: ${fault}`;
   }
+}
+
+/** Says why a zone's abbreviation is not to be used. The runtime takes BST for Bangladesh, and EST has no summer time. */
+export function checkZoneName(timezone: string): string | undefined {
+  if (!/^[a-z]{3}$/i.test(timezone) || UNAMBIGUOUS_ZONES.includes(timezone.toUpperCase())) return undefined;
+  return `"${timezone}" may not be the zone that you mean; name a place, such as Europe/London or America/New_York`;
 }
 
 /** The first slot later than `after`. */

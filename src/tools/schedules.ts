@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ScheduleCall } from "../schedules/contract.ts";
+import { checkZoneName } from "../schedules/slots.ts";
 import { defineTool, type Tool, type ToolContext } from "./tool.ts";
 
 const id = z.string().max(64).describe("A schedule's id, from cron_list");
@@ -14,6 +15,12 @@ const message = z
     "What you will be told when it fires. That run sees nothing of this one, so say all that it needs",
   );
 
+/** Only for the model. An imported schedule keeps the zone that it had. */
+const newTimezone = timezone.check(({ value, issues }) => {
+  const message = checkZoneName(value);
+  if (message) issues.push({ code: "custom", input: value, message });
+});
+
 export const scheduleFields = z.object({ schedule, message, timezone: timezone.default("UTC") });
 
 function callOf({ callId, eventId }: ToolContext): ScheduleCall {
@@ -24,7 +31,7 @@ export const scheduleTools: readonly Tool[] = [
   defineTool({
     name: "cron_add",
     description: "Schedule yourself to wake with a message. It repeats until you remove it.",
-    parameters: scheduleFields,
+    parameters: scheduleFields.extend({ timezone: newTimezone.default("UTC") }),
     effect: "internal",
     run: async (fields, context) => (await context.schedules()).add(fields, callOf(context)),
   }),
@@ -45,7 +52,7 @@ export const scheduleTools: readonly Tool[] = [
       id,
       schedule: schedule.optional(),
       message: message.optional(),
-      timezone: timezone.optional(),
+      timezone: newTimezone.optional(),
     }),
     effect: "internal",
     run: async ({ id, ...changes }, context) =>

@@ -244,3 +244,10 @@ describe("in a workspace", () => {
     expect([config.skills, warnings]).toEqual([["grafana"], []]);
   });
 });
+
+test("a time zone's abbreviation is refused, unless it can mean only one thing", () => {
+  const inZone = (zone) => flat(`trigger: { type: cron, schedule: "0 9 * * *", timezone: ${zone} }`);
+  for (const zone of ["BST", "est", "IST", "CST"])
+    expect(errorsOf(inZone(zone))).toEqual([expect.stringContaining("name a place")]);
+  for (const zone of ["utc", "CET", "Europe/London"]) expect(parse(inZone(zone)).warnings).toEqual([]);
+});

@@ -46,6 +46,12 @@ scenario("adds, changes and removes a schedule, which outlives an install", asyn
   expect(schedules.nextAt()).toBeUndefined();
 });
 
+scenario("refuses a zone's abbreviation, which could give the wrong hour", async ({ call }) => {
+  await expect(call("cron_add", { ...daily, timezone: "BST" })).rejects.toThrow("Europe/London");
+  const { id } = await call("cron_add", daily);
+  await expect(call("cron_update", { id, timezone: "EST" })).rejects.toThrow("America/New_York");
+});
+
 scenario("does nothing twice when a call is repeated after a crash", async ({ schedules, queued, call }) => {
   const twice = async (name, args) => {
     const first = await call(name, args, { callId: name });
