@@ -1,5 +1,6 @@
 import { checkExpression } from "../conditions/index.ts";
 import { expressionsIn, hasOpenSlot } from "../conditions/template.ts";
+import { hostMatches } from "../firewall/hosts.ts";
 import { mapScalars } from "../text/json.ts";
 import { type Call, findCall } from "./calls.ts";
 import type { GatheredRead, Gathering } from "./config.ts";
@@ -13,6 +14,10 @@ import { text } from "./values.ts";
 const VARIABLES = ["payload", "event", "now"];
 /** A name must be one that `gathered.<name>` can spell. */
 const NAME = /^[A-Za-z_]\w{0,63}$/;
+const SLOT_WITHOUT_DOLLAR = new RegExp(String.raw`(?<!\$)\{\{\s*(?:${VARIABLES.join("|")})\b`);
+const URL_TOOLS = ["http_request", "web_fetch"];
+/** The host of a URL, where no template is part of it. */
+const LITERAL_HOST = /^https:\/\/([\w.:-]+)(?:[/?]|$)/i;
 
 /** Which arguments there are depends on the tool. */
 const ARGUMENTS: Shape<Entry[]> = {
@@ -51,6 +56,16 @@ export function readGathering(keys: Values<typeof GATHER_KEYS>, calls: Call[]): 
     gather: reads.length > 0 ? reads : undefined,
     onlyIf: condition === undefined ? undefined : { condition, line: keys.only_if.entry.line },
   };
+}
+
+/** The firewall would refuse such a read at each run, and `only_if` would then always call the model. */
+export function warnOfUnallowedReads({ gather = [] }: Gathering, entry: Entry, allowedHosts: string[]): void {
+  for (const { name, tool, args } of gather) {
+    const host = URL_TOOLS.includes(tool) && LITERAL_HOST.exec(String(args.url))?.[1];
+    if (!host || allowedHosts.some((allowed) => hostMatches(allowed, host))) continue;
+    const hint = suggest(host, allowedHosts, "Add it there.");
+    entry.warn(`The read ${name} will be refused, since network.allow lacks ${host}.`, hint);
+  }
 }
 
 function readOne(
@@ -99,6 +114,8 @@ function readArgument(entry: Entry): unknown {
   return mapScalars(entry.data(), (value) => {
     if (typeof value !== "string") return value;
     if (hasOpenSlot(value)) entry.error(`A \${{ in ${entry.path} is never closed.`, "End it with }}.");
+    if (SLOT_WITHOUT_DOLLAR.test(value))
+      entry.warn(`A {{ in ${entry.path} is sent as it stands.`, "To fill it in, put a $ before it.");
     for (const source of expressionsIn(value)) {
       const fault = checkExpression(source, VARIABLES);
       if (fault)

@@ -6,6 +6,7 @@ import type { AgentConfig, BundleFiles } from "./config.ts";
 import { type Diagnostic, type Findings, forReport, rejection } from "./diagnostics.ts";
 import { readFile } from "./frontmatter.ts";
 import { readGates } from "./gates.ts";
+import { warnOfUnallowedReads } from "./gather.ts";
 import { readIncidents } from "./incidents.ts";
 import { reportKeysInBody } from "./keys-in-body.ts";
 import { readLayout } from "./layout.ts";
@@ -66,6 +67,8 @@ function readTriggerFile(
   const incidents = readIncidents(keys, context);
   const calls = callsOf({ ...abilities, incidents }, context.catalog);
   const declared = readTriggers(keys, calls, context);
+  for (const { trigger, entry } of declared)
+    if (trigger.type !== "api") warnOfUnallowedReads(trigger, entry, abilities.allowedHosts);
   const triggers = declared.map(({ trigger }) => trigger);
   return {
     name,

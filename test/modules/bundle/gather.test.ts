@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { fillTemplate } from "../../../src/conditions/template.ts";
 import { parseJson, stringifyJson } from "../../../src/text/json.ts";
-import { errorsOf, flat, parse } from "./support.ts";
+import { errorsOf, flat, parse, spelled } from "./support.ts";
 
 /** `lines` start on line 5. */
 const cron = (...lines) =>
@@ -105,4 +105,17 @@ describe("a template", () => {
   ])("%s fails for %j", (template, payload, message) => {
     expect(() => fill(template, payload)).toThrow(message);
   });
+});
+
+test.each([
+  ["https://status.example.com/svc/${{ payload.svc }}", []],
+  ["https://${{ payload.svc }}.example.com/health", []],
+  ["https://stauts.example.com/health", [/lacks stauts.example.com.*Did you mean "status.example.com"/]],
+  ["https://status.example.com/svc/{{ payload.svc }}", [/is sent as it stands/]],
+])("a read of %s gives the warnings %s", (url, wanted) => {
+  const trigger = cron(...read("http_request", "method: GET", `url: "${url}"`));
+  const { warnings } = parse(
+    trigger.replace("[github, http]", "[http]\nnetwork: { allow: [status.example.com] }"),
+  );
+  expect(spelled(warnings)).toEqual(wanted.map((pattern) => expect.stringMatching(pattern)));
 });
