@@ -200,10 +200,13 @@ describe("people in Slack", () => {
     const [head] = slack.heads();
     const item = { type: "message", channel: CHANNEL, ts: head.ts };
     await agent.fromSlack({ type: "reaction_added", user: "U0ASKER", reaction: "-1::skin-tone-3", item });
-    await agent.say(head, "<@U0ZOMBIE> Cause: the inodes ran out");
+    await agent.say(
+      head,
+      "<@U0ZOMBIE> Cause: the inodes ran out &amp; p99 &gt; 2s on <http://db.test|db.test>, see <https://wiki.test/?a&amp;b|the wiki>",
+    );
     expect((await agent.incidents())[0].feedback).toMatchObject({
       verdict: "wrong",
-      cause: "the inodes ran out",
+      cause: "the inodes ran out & p99 > 2s on db.test, see the wiki (https://wiki.test/?a&b)",
       by: "slack:U0ASKER",
     });
     expect(model.requests).toHaveLength(1);

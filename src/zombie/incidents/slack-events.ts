@@ -1,4 +1,5 @@
 import { tryParseJson } from "../../text/json.ts";
+import { asTyped } from "../../tools/skills/slack/message-text.ts";
 import { textAt, valueAt } from "../../webhooks/fields.ts";
 import type { Verified } from "../../webhooks/screen.ts";
 import type { Question } from "../../webhooks/senders/sender.ts";
@@ -53,7 +54,7 @@ export function onMessage(parts: SlackEventParts, question: Question): Outcome |
   const incident = incidentOfThread(parts, question);
   if (!question.mentionsApp && (incident || !wantsMoreThanMentions(parts.profile.config.triggers)))
     return notAnswered("It does not mention the app.", "Mention the app to ask the agent something.");
-  const cause = TRUE_CAUSE.exec(question.text)?.[1]?.slice(0, MAX_CAUSE_CHARS);
+  const cause = TRUE_CAUSE.exec(asTyped(question.text))?.[1]?.slice(0, MAX_CAUSE_CHARS);
   if (!cause || !incident?.diagnosis) return undefined;
   const verdict = incident.feedback?.verdict ?? "wrong";
   giveFeedback(parts, incident, { verdict, cause, by: `slack:${question.user}` });

@@ -27,6 +27,18 @@ export function textOfMessage(message: unknown): string {
   return (shown.includes(said) ? shown : [said, ...shown]).filter(Boolean).join("\n");
 }
 
+export function unescapeEntities(text: string): string {
+  return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+}
+
+/** Text as its writer typed it, before Slack escaped it and marked its links. A mention keeps its id. */
+export function asTyped(text: string): string {
+  const unlinked = text.replace(/<([a-z]+:[^<>|]+)(?:\|([^<>]*))?>/g, (_, url: string, label = url) =>
+    url.endsWith(label) ? label : `${label} (${url})`,
+  );
+  return unescapeEntities(unlinked);
+}
+
 function partsOf(list: unknown): Part[] {
   return Array.isArray(list) ? list.filter(isContainer) : [];
 }

@@ -1,4 +1,5 @@
 import type { RichTextBlock, RichTextBlockElement, RichTextElement } from "@slack/web-api";
+import { unescapeEntities } from "./message-text.ts";
 
 /**
  * Mrkdwn has no escape for `*`, `_` and `~`, so Slack could show a command with two wildcards half in bold,
@@ -63,9 +64,5 @@ function elementsOf(marked: string): RichTextElement[] {
 }
 
 function unescaped(text: string): string {
-  return text
-    .replace(STYLE_MARK, "")
-    .replaceAll("&lt;", "<")
-    .replaceAll("&gt;", ">")
-    .replaceAll("&amp;", "&");
+  return unescapeEntities(text.replace(STYLE_MARK, ""));
 }
