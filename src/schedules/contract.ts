@@ -32,3 +32,6 @@ export interface SchedulesPort {
   /** Newest first. */
   runs(id: string): { event_id: string; at: string; status: string }[];
 }
+
+/** What an agent is told by a trigger that has no `message`. */
+export const DEFAULT_MESSAGE = "This is your scheduled run. Follow your instructions.";

@@ -1,10 +1,8 @@
 import type { CronTrigger } from "../bundle/config.ts";
-import type { SchedulesPort } from "./contract.ts";
+import { DEFAULT_MESSAGE, type SchedulesPort } from "./contract.ts";
 import { AgentSchedules, type ScheduleHost } from "./port.ts";
 import { latestSlot, nextSlot } from "./slots.ts";
 import { type Due, hasSameTiming, isSameSchedule, type ScheduleTable } from "./table.ts";
-
-const DEFAULT_MESSAGE = "This is your scheduled run. Follow your instructions.";
 
 /** The rules of an agent's schedules. The owner keeps its one alarm at or before the table's `nextAt()`. */
 export class Schedules {

@@ -225,6 +225,15 @@ describe("an incident", () => {
     expect([slack.heads().length, (await agent.incidents()).length]).toEqual([1, 1]);
   });
 
+  it("is named after the agent when its schedule has no message", async () => {
+    scriptModel([{ text: DIAGNOSIS }]);
+    const agent = await install({ triggers: [{ type: "cron", schedule: "0 * * * *" }] });
+    await passTime(HOUR);
+    await until(() => slack.messages.length === 1);
+    expect(await agent.incidents()).toMatchObject([{ title: `Scheduled run of ${agent.name}` }]);
+    await agent.setStatus("stopped");
+  });
+
   it("gets a dry replay that posts nothing, and a live one in its thread", async () => {
     scriptModel([{ text: DIAGNOSIS }]);
     const agent = await install();

@@ -1,3 +1,4 @@
+import { DEFAULT_MESSAGE } from "../../schedules/contract.ts";
 import { clip } from "../../text/clip.ts";
 import type { IncidentFacts } from "../../webhooks/incident.ts";
 import { oneLine } from "../../wording/format.ts";
@@ -28,12 +29,11 @@ function checkKeyOf({ config, event }: Run): string | undefined {
   return isCheck ? `${actor}:${clip(messageOf(event), 100)}` : undefined;
 }
 
-function titleOf(event: InboxEvent): string {
+function titleOf({ event, config }: Run): string {
   const { actor, name } = event.envelope;
-  return oneLine(
-    kindOf(event) === "cron" ? messageOf(event) : `${actor}${name ? `: ${name}` : ""}`,
-    TITLE_CHARS,
-  );
+  if (kindOf(event) !== "cron") return `${actor}${name ? `: ${name}` : ""}`;
+  const message = messageOf(event);
+  return message === DEFAULT_MESSAGE ? `Scheduled run of ${config.name}` : message;
 }
 
 /**
@@ -46,7 +46,7 @@ export function joinLate(run: Run): Outcome | undefined {
   if (dryRun || link?.id || !isOfIncident(run)) return undefined;
   const own: IncidentFacts = {
     key: checkKeyOf(run) ?? `own:${rootIdOf(event)}`,
-    title: titleOf(event),
+    title: oneLine(titleOf(run), TITLE_CHARS),
     isResolved: false,
   };
   const { incident, outcome } = join(
