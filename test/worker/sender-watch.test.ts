@@ -57,6 +57,6 @@ it("`expect_every` reports a silence, counted from the last delivery", async () 
   await agent.crash();
   expect([await noticesAfter(23 * HOUR), await noticesAfter(2 * HOUR)]).toEqual([0, 1]);
   expect(paged()[0].text).toMatch(
-    /needs attention: sender has gone silent.*Nothing has come from github for over 24h/s,
+    /needs attention: sender has gone silent.*Nothing has come from github for over 24h.*See it with `zombiectl why/s,
   );
 });

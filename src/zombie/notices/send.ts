@@ -26,7 +26,7 @@ function textOf(agent: string, notice: Notice): string {
   return [
     `${subject} needs attention: ${ERRORS[code][1].toLowerCase()} (${code})${eventId ? `, in event ${eventId}` : ""}.${othersOf(notice)}`,
     fenced(failure),
-    `See it with \`zombiectl ${isOfDeployment ? "doctor" : `events ${agent}`}\`.`,
+    `See it with \`zombiectl ${isOfDeployment ? "doctor" : `${eventId ? "events" : "why"} ${agent}`}\`.`,
     ...(retryAll ? [`\`zombiectl retry ${agent} --code ${code}\` takes them all up.`] : []),
   ].join("\n");
 }
