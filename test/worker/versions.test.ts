@@ -43,7 +43,10 @@ it("files with a gate below the frontmatter, which 0.1.0 accepted, can be import
 
   const agent = await tenant.installFiles({ ...slipped, version: 4, status: "stopped" });
   await tenant.ok("PATCH", agent.path, files);
-  const { agents } = await tenant.ok("POST", "~/plans", { agents: [{ name: "old", ...slipped }] });
+  const { agents } = await tenant.ok("POST", "~/plans", {
+    agents: [{ name: "old", ...slipped }],
+    chains: {},
+  });
   expect(agents[0].errors).toEqual([]);
   expect(await tenant.ok("POST", `${agent.path}/rollback`, {})).toMatchObject({
     restores: 4,
