@@ -23,7 +23,7 @@ export async function installOnSave(session: Session, path: string): Promise<voi
   const install = (brief: boolean) =>
     installBundle(session, folder, { brief }).catch((error) => {
       reportError(error, session.json);
-      printNote(warning("Nothing was installed, so the last good version stays. Save again to retry."));
+      printNote(warning("Nothing was installed, so any last good version stays. Save again to retry."));
     });
 
   // One at a time, so that an older save cannot overtake a newer one.

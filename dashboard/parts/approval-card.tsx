@@ -150,7 +150,7 @@ export function ApprovalCard({ approval, isGone, onDecided, offersResume = true 
           {verdict ?? (
             <span aria-live="off">
               {!can("operator") && "An operator or an admin decides this. "}
-              Denied by default <Time at={asked.timeout_at} />
+              Times out <Time at={asked.timeout_at} />
             </span>
           )}
         </p>
