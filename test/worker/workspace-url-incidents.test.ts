@@ -60,6 +60,7 @@ describe("three agents that share one Slack app", () => {
     expect(idsIn(await react("+1::skin-tone-3"))).toEqual([disks.id, queues.id]);
     expect((await disks.incidents())[0].feedback.verdict).toBe("right");
     expect((await queues.incidents())[0].feedback).toBeUndefined();
+    expect(await queues.events("status=filtered")).toMatchObject([{ next_step: "Nothing to do." }]);
     for (const unwanted of [react("tada"), react("+1", "C0OTHER"), send({ type: "message", text: "Lunch?" })])
       expect((await unwanted).body.ignored).toBe("unwanted");
   });

@@ -73,8 +73,12 @@ export function withoutRun(
   if (source !== "slack" || !eventName?.startsWith("reaction_")) return undefined;
   const feedback =
     eventName === "reaction_added" ? onReaction(parts, arrival.body ?? arrival.request) : undefined;
-  if (feedback || verdict.action !== "run" || wantsMoreThanMentions(parts.profile.config.triggers))
-    return feedback;
+  // A thumb goes to every agent with a thread in its channel, whether or not that has a trigger for Slack.
+  const isPassedOver =
+    verdict.action === "run"
+      ? !wantsMoreThanMentions(parts.profile.config.triggers)
+      : verdict.action === "filter" && verdict.reason === "no_trigger";
+  if (feedback || !isPassedOver) return feedback;
   return notAnswered("It is a reaction, and no thumb on a diagnosis.", "Nothing to do.");
 }
 
