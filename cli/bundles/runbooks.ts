@@ -22,13 +22,16 @@ export async function readRunbooks(
   const runbooks: Record<string, string> = {};
   const warnings: LineIssue[] = [];
   for (const file of runbookPaths(folder)) {
-    const text = await readText(join(folder, file)).catch((error) =>
-      hasCode(error, "USAGE", "TOO_LARGE") ? undefined : Promise.reject(error),
-    );
+    let fault = { cause: "is not UTF-8 text", remedy: "save it as UTF-8" };
+    const text = await readText(join(folder, file)).catch((error) => {
+      if (hasCode(error, "TOO_LARGE")) fault = { cause: "is far too large", remedy: "shorten it" };
+      else if (!hasCode(error, "USAGE")) throw error;
+      return undefined;
+    });
     if (text !== undefined && !text.includes("\0")) runbooks[file] = text;
     else {
-      const message = "This file is not installed: it is not UTF-8 text, or is far too large.";
-      warnings.push({ file, line: 1, message, hint: "If the agent should read it, save it as text." });
+      const message = `This file is not installed: it ${fault.cause}.`;
+      warnings.push({ file, line: 1, message, hint: `If the agent should read it, ${fault.remedy}.` });
     }
   }
   return { runbooks, warnings };

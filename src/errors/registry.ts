@@ -31,7 +31,11 @@ export const ERRORS = {
   "UZ-ACCOUNT-001": [403, "Wrong set-up secret", "Use the deployment's SETUP_SECRET."],
   "UZ-ACCOUNT-002": [409, "Already set up", "Sign in, or ask the owner for an invitation."],
   "UZ-ACCOUNT-003": [403, "Invitation needed", "Ask an admin for a new invitation."],
-  "UZ-ACCOUNT-004": [404, "Member not found", "Run `zombiectl member list`."],
+  "UZ-ACCOUNT-004": [
+    404,
+    "Member not found",
+    "Run `zombiectl member list`. To withdraw an invitation, use `zombiectl member uninvite`.",
+  ],
   "UZ-ACCOUNT-005": [409, "Account conflict", "Run `zombiectl member list` to see who holds which role."],
   "UZ-ACCOUNT-006": [401, "Wrong email or password", "Check both and try again."],
   "UZ-ACCOUNT-007": [404, "Invitation not found", "List the open invitations to find its id."],
