@@ -60,9 +60,20 @@ describe("three agents that share one Slack app", () => {
     expect(idsIn(await react("+1::skin-tone-3"))).toEqual([disks.id, queues.id]);
     expect((await disks.incidents())[0].feedback.verdict).toBe("right");
     expect((await queues.incidents())[0].feedback).toBeUndefined();
-    expect(await queues.events("status=filtered")).toMatchObject([{ next_step: "Nothing to do." }]);
     for (const unwanted of [react("tada"), react("+1", "C0OTHER"), send({ type: "message", text: "Lunch?" })])
       expect((await unwanted).body.ignored).toBe("unwanted");
+  });
+
+  it("are not told to add a Slack trigger when they get a thumb that is meant for another", async () => {
+    const { agents, send } = await team({ triggers: TRIGGERS.filter(({ source }) => source !== "slack") });
+    await agents[0].diagnose("DiskFull");
+    await agents[1].diagnose("QueueLong");
+    await send({
+      type: "reaction_added",
+      reaction: "+1",
+      item: { channel: CHANNEL, ts: slack.heads()[0].ts },
+    });
+    expect(await agents[1].events("status=filtered")).toMatchObject([{ next_step: "Nothing to do." }]);
   });
 
   it("leave a question to the agent of its thread, though Slack never confirmed that thread", async () => {
