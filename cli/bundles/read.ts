@@ -38,10 +38,14 @@ export async function readBundle(path: string, env?: string): Promise<Bundle> {
   return { ...bundle, warnings: [...bundle.warnings, ...warnings] };
 }
 
+export async function readTriggerText(folder: string): Promise<string> {
+  return readText(locate(folder, FILE_NAMES.trigger));
+}
+
 /** A bundle's files as they are written. The warnings name those that were left out. */
 export async function readFiles(folder: string): Promise<Pick<Bundle, "files" | "warnings">> {
   const files = {
-    trigger: await readText(locate(folder, FILE_NAMES.trigger)),
+    trigger: await readTriggerText(folder),
     skill: await readText(locate(folder, FILE_NAMES.skill)),
   };
   const { runbooks, warnings } = await readRunbooks(folder);

@@ -15,6 +15,27 @@ function runbookPaths(folder: string): string[] {
     .sort();
 }
 
+const NOT_TEXT = {
+  message: "This file is not installed: it is not UTF-8 text.",
+  hint: "If the agent should read it, save it as UTF-8.",
+};
+const TOO_LARGE = {
+  message: "This file is not installed: it is far too large.",
+  hint: "If the agent should read it, shorten it.",
+};
+
+/** A file's text, or why it is left out. */
+async function readRunbook(path: string): Promise<string | Pick<LineIssue, "message" | "hint">> {
+  try {
+    const text = await readText(path);
+    return text.includes("\0") ? NOT_TEXT : text;
+  } catch (error) {
+    if (hasCode(error, "TOO_LARGE")) return TOO_LARGE;
+    if (hasCode(error, "USAGE")) return NOT_TEXT;
+    throw error;
+  }
+}
+
 /** A folder's runbooks, by path. A file that is no text, such as a diagram, is left out with a warning. */
 export async function readRunbooks(
   folder: string,
@@ -22,17 +43,9 @@ export async function readRunbooks(
   const runbooks: Record<string, string> = {};
   const warnings: LineIssue[] = [];
   for (const file of runbookPaths(folder)) {
-    let fault = { cause: "is not UTF-8 text", remedy: "save it as UTF-8" };
-    const text = await readText(join(folder, file)).catch((error) => {
-      if (hasCode(error, "TOO_LARGE")) fault = { cause: "is far too large", remedy: "shorten it" };
-      else if (!hasCode(error, "USAGE")) throw error;
-      return undefined;
-    });
-    if (text !== undefined && !text.includes("\0")) runbooks[file] = text;
-    else {
-      const message = `This file is not installed: it ${fault.cause}.`;
-      warnings.push({ file, line: 1, message, hint: `If the agent should read it, ${fault.remedy}.` });
-    }
+    const read = await readRunbook(join(folder, file));
+    if (typeof read === "string") runbooks[file] = read;
+    else warnings.push({ file, line: 1, ...read });
   }
   return { runbooks, warnings };
 }

@@ -12,7 +12,7 @@ import { localTime, oneLine } from "../output/format.ts";
 import { done, warning } from "../output/print.ts";
 import { fields, table } from "../output/table.ts";
 import { bold, withCommands } from "../output/text.ts";
-import { slipWarnings, storedLines } from "../views/credential.ts";
+import { misspellingWarnings, storedLines } from "../views/credential.ts";
 import { retriableLines } from "../views/retries.ts";
 import { connect } from "./credential-connect.ts";
 import { test } from "./credential-test.ts";
@@ -85,7 +85,7 @@ const add = command({
     if (stored.status === "skipped") return showSkipped(session, stored);
     await session.show(stored, async () => [
       ...storedLines(stored),
-      ...slipWarnings(stored, others),
+      ...misspellingWarnings(stored, others),
       ...(await retriableLines(session, { change: "credential" })),
     ]);
   },

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { runOf } from "../../src/client/stages.ts";
 import { isBundleFile, writeBundle } from "../bundles/files.ts";
-import { bundleFolder, readFiles } from "../bundles/read.ts";
+import { bundleFolder, readTriggerText } from "../bundles/read.ts";
 import { fetchAgent } from "../client/agents.ts";
 import { fetchStages, resolveEvent } from "../client/events.ts";
 import { command } from "../frame/command.ts";
@@ -89,7 +89,7 @@ export default command({
 /** The name that a folder's TRIGGER.md gives. It is read alone, since the rest may be broken or need variables. */
 async function agentIn(folder: string): Promise<string | undefined> {
   const { readFile } = await import("../../src/bundle/frontmatter.ts");
-  const { trigger } = (await readFiles(folder).catch(() => undefined))?.files ?? { trigger: "" };
+  const trigger = await readTriggerText(folder).catch(() => "");
   const name = readFile("TRIGGER.md", trigger, { errors: [], warnings: [] })
     ?.root.pairs()
     .get("name")
@@ -97,7 +97,7 @@ async function agentIn(folder: string): Promise<string | undefined> {
   return typeof name === "string" ? name.toLowerCase() : undefined;
 }
 
-/** A folder whose agent has no readable name is taken for this one's if it is the current one, or has its name. */
+/** Where TRIGGER.md gives no name, the current folder counts as the agent's, and so does a folder named after it. */
 async function folderOf(name: string): Promise<string> {
   if (hasBundle(".") && ((await agentIn(".")) ?? name) === name) return ".";
   const project = findProjectFile(".");

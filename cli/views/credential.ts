@@ -32,12 +32,14 @@ export function storedLines({
   ];
 }
 
-/** Near misses of a name, after which the secret would lie unused. */
-export function slipWarnings({ name, status, fields }: Stored, others: { name: string }[]): Line[] {
-  const twin = status === "stored" && others.find((other) => other.name.toLowerCase() === name.toLowerCase());
+/** A secret that is stored under a misspelt name or field is never used. */
+export function misspellingWarnings({ name, status, fields }: Stored, others: { name: string }[]): Line[] {
+  const similar =
+    status === "stored" && others.find((other) => other.name.toLowerCase() === name.toLowerCase());
   const field = !fields.includes("webhook_secret") && fields.find((each) => /^webhook.?secret$/i.test(each));
   return [
-    twin && warning(`${twin.name} is another credential, and is unchanged: letter case counts in a name.`),
+    similar &&
+      warning(`${similar.name} is another credential, and is unchanged: letter case counts in a name.`),
     !!field &&
       warning(`Deliveries are checked with \`webhook_secret\`, not \`${field}\`. Store it under that name.`),
   ];

@@ -24,8 +24,8 @@ export function readCron(
   // Each is checked beside a sound partner, so that its fault lands on its own line.
   const zoneFault = checkSchedule("0 9 * * *", timezone.value);
   if (zoneFault) timezone.entry.error(`${zoneFault}.`, "Leave it out for UTC.");
-  const doubt = !zoneFault && checkZoneName(timezone.value);
-  if (doubt) timezone.entry[wereInstalled ? "warn" : "error"](`${doubt}.`, "Leave it out for UTC.");
+  const ambiguity = !zoneFault && checkZoneName(timezone.value);
+  if (ambiguity) timezone.entry[wereInstalled ? "warn" : "error"](`${ambiguity}.`, "Leave it out for UTC.");
   const scheduleFault =
     schedule.value !== undefined && checkSchedule(schedule.value, zoneFault ? "UTC" : timezone.value);
   if (scheduleFault) schedule.entry.error(`${scheduleFault}.`, SCHEDULE_HINT);

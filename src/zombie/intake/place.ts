@@ -5,7 +5,6 @@ import { overfull } from "../events/backlog.ts";
 import type { InboxEvent } from "../events/event.ts";
 import { type Arrival, refused } from "../events/event.ts";
 import type { Inbox } from "../events/inbox.ts";
-import { withNames } from "../events/next-step.ts";
 import { acceptIntoIncident, type IncidentIntakeParts } from "../incidents/intake.ts";
 import { withoutRun } from "../incidents/slack-events.ts";
 import { coalesce } from "./coalesce.ts";
@@ -92,8 +91,7 @@ export function place(parts: PlaceParts, verified: Verified, arrival: Arrival): 
     const error = problem && failureOf(problem);
     const kept = keep(parts, arrival, { status: "filtered", cause, nextStep, error });
     // Nobody chose to drop this one, and it may be an alert.
-    if (error)
-      parts.notices.raise({ ...error, hint: withNames(error.hint, name, kept.eventId) }, kept.eventId);
+    if (error) parts.notices.raise(error, kept.eventId);
     return { ...from, ...kept, outcome: "filtered", reason };
   }
   const event = verdict.coalesce

@@ -1,7 +1,7 @@
 import type { Failure } from "../../errors/problem.ts";
 import type { ProfileStore } from "../config/profile-store.ts";
 import type { InboxEvent } from "../events/event.ts";
-import { nextStepOf } from "../events/next-step.ts";
+import { nextStepOf, withNames } from "../events/next-step.ts";
 import type { Notice, PendingJobs } from "../jobs/pending-jobs.ts";
 import { StoredValue } from "../stored-value.ts";
 
@@ -40,11 +40,14 @@ export class Notices {
 
   /** Stores a notice, in the caller's commit. With nowhere to send one, `status` shows that instead. */
   raise(
-    failure: Failure,
+    given: Failure,
     eventId: string | undefined,
-    { cause = failure.code, isOfDeployment }: { cause?: string; isOfDeployment?: boolean } = {},
+    { cause = given.code, isOfDeployment }: { cause?: string; isOfDeployment?: boolean } = {},
   ): void {
     if (!this.#profile.current.settings.notify) return;
+    const failure = eventId
+      ? { ...given, hint: withNames(given.hint, this.#profile.config.name, eventId) }
+      : given;
     const now = Date.now();
     const prefix = `notice:${cause}:`;
     const open = this.#jobs.untried(prefix);

@@ -18,6 +18,12 @@ function othersOf({ count, earlierEventIds = [] }: Notice): string {
   return ` It is the latest of ${count} with this cause.${named}`;
 }
 
+/** The command that shows a notice's cause. */
+function commandFor(agent: string, { isOfDeployment, eventId }: Notice): string {
+  if (isOfDeployment) return "doctor";
+  return eventId ? `events ${agent}` : `why ${agent}`;
+}
+
 function textOf(agent: string, notice: Notice): string {
   const { eventId, failure, count, isOfDeployment } = notice;
   const { code, hint } = failure;
@@ -26,7 +32,7 @@ function textOf(agent: string, notice: Notice): string {
   return [
     `${subject} needs attention: ${ERRORS[code][1].toLowerCase()} (${code})${eventId ? `, in event ${eventId}` : ""}.${othersOf(notice)}`,
     fenced(failure),
-    `See it with \`zombiectl ${isOfDeployment ? "doctor" : `${eventId ? "events" : "why"} ${agent}`}\`.`,
+    `See it with \`zombiectl ${commandFor(agent, notice)}\`.`,
     ...(retryAll ? [`\`zombiectl retry ${agent} --code ${code}\` takes them all up.`] : []),
   ].join("\n");
 }
