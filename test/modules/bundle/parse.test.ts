@@ -112,9 +112,14 @@ describe("layouts", () => {
     ]);
   });
 
+  test("an indented example in a fence, and an indented key that is no guard, give nothing", () => {
+    expect(parse(`${flat()}- Like this:\n  ~~~\n  gates:\n  ~~~\n  model: any`).warnings).toEqual([]);
+  });
+
   test.each([
     "gates:\n  rules: [{ tool: http_request }]",
     "gates:  # ask first\r\n  rules: [{ tool: http_request }]",
+    "  gates:\n    rules: [{ tool: http_request }]",
     "limits: { http_request: 1 }",
     "budget: { run_dollars: 0.1 }",
     "x-usezombie:\n  gates: {}",
